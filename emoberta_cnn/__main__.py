@@ -1,0 +1,3 @@
+from emoberta_cnn.cli import main
+
+main()

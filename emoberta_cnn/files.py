@@ -1,0 +1,66 @@
+"""Outputs appear whole or not at all, and never over an input."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from emoberta_cnn.errors import InputError
+
+
+def cache_folder(name: str) -> Path:
+    """A folder of ours inside the Hugging Face cache."""
+    from huggingface_hub import cached_assets_path
+
+    return cached_assets_path("emoberta-cnn", name)
+
+
+def check_not_input(output: Path, source: str | Path) -> None:
+    """`source` is a file, a folder of files, or `-` for whatever standard input comes from."""
+    if not output.exists():
+        return
+    path = Path(source)
+    inputs = [os.fstat(0)] if source == "-" else [each.stat() for each in (path, *path.glob("*")) if each.exists()]
+    if any(os.path.samestat(output.stat(), each) for each in inputs):
+        raise InputError(f"{output} is an input; choose another output")
+
+
+def check_writable(path: Path) -> None:
+    """Find out before the work, not after."""
+    folder = next(each for each in path.resolve().parents if each.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {path}: {folder} is not a writable folder")
+
+
+def check_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; choose a new or empty folder")
+    check_writable(folder)
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """A name to write a file or folder under. It becomes `path` if the block ends well."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{path.name[:40]}-", dir=path.parent) as scratch:
+        draft = Path(scratch, "partial")
+        yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
+        os.replace(draft, path)
+
+
+@contextmanager
+def staged_folder(path: Path) -> Iterator[Path]:
+    check_unused(path)
+    with staged(path) as draft:
+        draft.mkdir()
+        yield draft
+
+
+def write_text(path: Path, text: str) -> None:
+    with staged(path) as draft:
+        draft.write_text(text, encoding="utf-8")

@@ -1,0 +1,47 @@
+"""A model stored as what differs from its public backbone: low-rank updates and changed tensors, in fp16."""
+
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from emoberta_cnn.errors import InputError
+from emoberta_cnn.locate import SLIM_WEIGHTS
+
+LORA_FACTORS = "lora.safetensors"  # beside a merged model: `<weight>:up` @ `<weight>:down` is what was added
+ENCODER = "emoberta.backbone."
+
+
+def base(folder: Path) -> tuple[str, str | None]:
+    """The backbone's name and revision."""
+    with safe_open(folder / SLIM_WEIGHTS, "pt") as file:
+        return file.metadata()["backbone"], file.metadata().get("revision")
+
+
+def save(model: nn.Module, encoder: nn.Module, source: Path, folder: Path, metadata: dict[str, str]) -> None:
+    factors = load_file(source / LORA_FACTORS) if (source / LORA_FACTORS).exists() else {}
+    public = {ENCODER + name: tensor for name, tensor in encoder.state_dict().items()}
+    kept: dict[str, Tensor] = {}
+    for name, tensor in model.state_dict().items():
+        if name in public and torch.equal(tensor, public[name]):
+            continue
+        pair = {key: factors[key] for key in (f"{name}:up", f"{name}:down") if key in factors}
+        if pair and torch.allclose(tensor, public[name] + torch.mm(*pair.values()), atol=1e-5):
+            kept |= pair
+        else:
+            kept[name] = tensor
+    save_file({name: tensor.half().contiguous() for name, tensor in kept.items()}, folder / SLIM_WEIGHTS, metadata)
+
+
+@torch.no_grad()
+def apply(model: nn.Module, folder: Path) -> None:
+    stored = {name: tensor.float() for name, tensor in load_file(folder / SLIM_WEIGHTS).items()}
+    for name, tensor in model.state_dict().items():
+        if name in stored:
+            tensor.copy_(stored[name])
+        elif f"{name}:up" in stored:
+            tensor.addmm_(stored[f"{name}:up"], stored[f"{name}:down"])
+        elif not name.startswith(ENCODER):
+            raise InputError(f"{folder} lacks weights, such as {name}")

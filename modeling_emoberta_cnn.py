@@ -1,0 +1,280 @@
+"""EmoBERTa-CNN: an encoder, convolutions over each turn's tokens, and attention pooling.
+
+This file is copied into every checkpoint. Equation numbers are those of the EmoBERTa-CNN paper.
+Shapes: B rows, L tokens a row, T turns a row, H the encoder's width, F features, C labels.
+"""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, PreTrainedModel, initialization
+from transformers.utils import ModelOutput, can_return_tuple
+
+try:  # loaded from a checkpoint
+    from .configuration_emoberta_cnn import EmoBertaCnnConfig  # type: ignore[misc]
+except ImportError:  # installed as a top-level module
+    from configuration_emoberta_cnn import EmoBertaCnnConfig
+
+
+@dataclass
+class EmoBertaCnnOutput(ModelOutput):
+    """`pooler_output` (B, F) is the last turn's vector, and `turn_vectors` (B, T, F) every turn's."""
+
+    last_hidden_state: Tensor | None = None
+    pooler_output: Tensor | None = None
+    turn_vectors: Tensor | None = None
+    token_shares: Tensor | None = None  # (B, L, F): a turn's vector is the sum of its tokens' shares
+    turn_counts: Tensor | None = None  # (B,): turns past a row's count are padding
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
+
+
+@dataclass
+class EmoBertaCnnClassifierOutput(ModelOutput):
+    """`logits` (B, C) is for the last turn. `output_turns=True` adds `turn_logits` (B, T, C) and `token_logits`."""
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    turn_logits: Tensor | None = None
+    token_logits: Tensor | None = None  # (B, L, C): each token's part of its turn's logits, the bias aside
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
+
+
+def last_turn(values: Tensor, counts: Tensor) -> Tensor:
+    return values[torch.arange(values.shape[0], device=values.device), counts - 1]
+
+
+class TurnConvolution(nn.Module):
+    """Equation 7, before the ReLU: filters over `size` tokens. Tokens of other turns count as zeros.
+
+    One product gives what each token adds at each place in a window, and a window sums its own terms.
+    """
+
+    def __init__(self, width: int, filters: int, size: int) -> None:
+        super().__init__()
+        self.size = size
+        self.taps = nn.Linear(width, size * filters, bias=False)
+        self.bias = nn.Parameter(torch.zeros(filters))
+
+    def forward(self, states: Tensor, turn: Tensor) -> Tensor:
+        """(B, L, H) to (B, L, filters)."""
+        flat, length = turn.flatten(), turn.shape[1]
+        here, place = torch.arange(flat.shape[0], device=turn.device), torch.arange(self.size, device=turn.device)
+        near = here[:, None] + place - (self.size - 1) // 2  # (B * L, size)
+        inside = (near >= 0) & (near // length == here[:, None] // length)
+        near = near * inside
+        inside = inside & (flat[near] == flat[:, None])
+        terms = nn.functional.embedding(near * self.size + place, self.taps(states).view(-1, self.bias.shape[0]))
+        sums = inside[:, None].to(terms.dtype) @ terms  # (B * L, 1, filters)
+        return sums.view(turn.shape[0], length, -1) + self.bias.to(sums.dtype)
+
+
+class CnnHead(nn.Module):
+    def __init__(self, config: EmoBertaCnnConfig) -> None:
+        super().__init__()
+        width = config.backbone_config.hidden_size
+        self.pooling = config.pooling
+        self.size = config.num_filters * len(config.kernel_sizes)
+        self.convolutions = nn.ModuleList(TurnConvolution(width, config.num_filters, k) for k in config.kernel_sizes)
+        if self.pooling == "attention":
+            self.projection = nn.Linear(self.size, self.size)  # W and b
+            self.context = nn.Linear(self.size, 1, bias=False)  # E
+
+    def forward(self, states: Tensor, turn: Tensor, member: Tensor, opens: Tensor) -> Tensor:
+        features = torch.cat([each(states, turn) for each in self.convolutions], -1).relu()  # (B, L, F)
+        if self.pooling == "max":
+            index = turn[..., None].expand_as(features)
+            peaks = features.new_zeros(member.shape[0], member.shape[1] + 1, self.size)
+            is_peak = (features == peaks.scatter_reduce(1, index, features, "amax").gather(1, index)).to(features.dtype)
+            ties = torch.zeros_like(peaks).scatter_add(1, index, is_peak).gather(1, index)
+            return features * is_peak / ties.clamp(min=1)
+        if self.pooling == "attention":
+            scores = self.context(self.projection(features).tanh()).transpose(1, 2).float()  # equation 8; (B, 1, L)
+        else:
+            scores = torch.zeros_like(turn[:, None], dtype=torch.float)
+        weights = torch.where(member, scores, -1e30).softmax(-1) * member  # equation 9; (B, T, L)
+        return weights.sum(1)[..., None].to(features.dtype) * features  # the terms of equation 10
+
+
+class FirstTokenHead(nn.Module):
+    """One layer on the token that opens a turn: tanh as in EmoBERTa, or the `dense` head's ReLU."""
+
+    def __init__(self, config: EmoBertaCnnConfig) -> None:
+        super().__init__()
+        width = config.backbone_config.hidden_size
+        self.size = config.dense_size if config.head == "dense" else width
+        self.dense = nn.Linear(width, self.size)
+        self.activation = nn.ReLU() if config.head == "dense" else nn.Tanh()
+
+    def forward(self, states: Tensor, turn: Tensor, member: Tensor, opens: Tensor) -> Tensor:
+        return self.activation(self.dense(states)) * opens[..., None]
+
+
+class EmoBertaCnnPreTrainedModel(PreTrainedModel):
+    config_class = EmoBertaCnnConfig
+    config: EmoBertaCnnConfig
+    base_model_prefix = "emoberta"
+    supports_gradient_checkpointing = True
+    _supports_sdpa = True
+
+    def __init__(self, config: EmoBertaCnnConfig) -> None:
+        super().__init__(config)
+        # Saving one class would otherwise record only that class.
+        config.auto_map = {
+            "AutoConfig": "configuration_emoberta_cnn.EmoBertaCnnConfig",
+            "AutoModel": "modeling_emoberta_cnn.EmoBertaCnnModel",
+            "AutoModelForSequenceClassification": "modeling_emoberta_cnn.EmoBertaCnnForSequenceClassification",
+        }
+
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, TurnConvolution):
+            initialization.zeros_(module.bias)
+
+
+class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
+    """The encoder's states, and one pooled vector for each turn."""
+
+    _keys_to_ignore_on_load_unexpected = [r"^classifier\."]  # noqa: RUF012
+
+    def __init__(self, config: EmoBertaCnnConfig, backbone: PreTrainedModel | None = None) -> None:
+        super().__init__(config)
+        self.backbone = backbone or AutoModel.from_config(config.backbone_config, add_pooling_layer=False)
+        self.backbone.config._attn_implementation = self.backbone.config._attn_implementation or "sdpa"
+        self.head = CnnHead(config) if config.head == "cnn" else FirstTokenHead(config)
+        # transformers renamed this argument within the versions that a checkpoint must run on.
+        takes = inspect.signature(self.backbone.forward).parameters
+        self.cache_argument = "cache" if "cache" in takes else "past_key_values"
+        self.post_init()
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.backbone.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        self.backbone.set_input_embeddings(value)
+
+    @can_return_tuple
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        position_ids: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        cache: Any = None,
+        output_attentions: bool | None = None,
+        output_hidden_states: bool | None = None,
+    ) -> EmoBertaCnnOutput:
+        """
+        Args:
+            input_ids: (B, L). Each turn opens with the class token.
+            position_ids: From 0. Starting again at 0 packs another, unrelated sequence into the row.
+            inputs_embeds: Vectors to use for the tokens; `input_ids` still mark the turns.
+            cache: Keys and values of the earlier turns of one dialogue. The new turns' are added to it.
+        """
+        config = self.config
+        real = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
+        past = 0 if cache is None else cache.get_seq_length()
+        if position_ids is None:
+            position_ids = (real.long().cumsum(1) - 1).clamp(min=0) + past
+        opens = (input_ids == config.cls_token_id) & real
+        turn = opens.long().cumsum(1) * real  # from 1; padding is 0
+        sequence = ((position_ids == 0) & real).long().cumsum(1)
+
+        # Turn-causal: a token sees its own turn and the earlier turns of its sequence.
+        sees = (sequence[:, :, None] == sequence[:, None]) & (turn[:, :, None] >= turn[:, None]) & real[:, None]
+        mask = torch.where(sees, 0.0, torch.finfo(torch.float16).min / 2).to(self.dtype)[:, None]
+        encoded = self.backbone(
+            input_ids=input_ids if inputs_embeds is None else None,
+            inputs_embeds=inputs_embeds,
+            attention_mask=mask if cache is None else nn.functional.pad(mask, (past, 0)),
+            position_ids=position_ids + config.first_position,
+            output_attentions=output_attentions,
+            output_hidden_states=output_hidden_states,
+            return_dict=True,
+            **{self.cache_argument: cache},
+        )
+
+        counts = opens.long().sum(1)
+        if config.layout == "window":
+            turn = turn * (opens | self._in_target(input_ids, opens))
+        numbers = torch.arange(counts.max(), device=turn.device) + 1  # type: ignore[call-overload]
+        member = turn[:, None] == numbers[:, None]  # (B, T, L)
+        shares = self.head(encoded.last_hidden_state, turn, member, opens)
+        vectors = member.to(shares.dtype) @ shares
+        return EmoBertaCnnOutput(
+            last_hidden_state=encoded.last_hidden_state,
+            pooler_output=last_turn(vectors, counts),
+            turn_vectors=vectors,
+            token_shares=shares,
+            turn_counts=counts,
+            hidden_states=encoded.hidden_states,
+            attentions=encoded.attentions,
+        )
+
+    def _in_target(self, input_ids: Tensor, opens: Tensor) -> Tensor:
+        """The tokens between the two pairs of separators. Each window holds five separators."""
+        is_separator = input_ids == self.config.sep_token_id
+        seen = is_separator.long().cumsum(1) - 5 * (opens.long().cumsum(1) - 1)
+        return (seen == 2) & ~is_separator
+
+
+class EmoBertaCnnForSequenceClassification(EmoBertaCnnPreTrainedModel):
+    """Labels turns."""
+
+    accepts_loss_kwargs = False  # the loss is a mean, so Trainer must divide it when accumulating
+
+    def __init__(self, config: EmoBertaCnnConfig, backbone: PreTrainedModel | None = None) -> None:
+        """Pass a loaded `backbone` to start from its weights; `from_pretrained` is for finished checkpoints."""
+        super().__init__(config)
+        self.num_labels = config.num_labels
+        self.emoberta = EmoBertaCnnModel(config, backbone)
+        self.dropout = nn.Dropout(config.dropout)
+        self.classifier = nn.Linear(self.emoberta.head.size, config.num_labels)
+        self.post_init()
+
+    @can_return_tuple
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        position_ids: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        labels: Tensor | None = None,
+        cache: Any = None,
+        output_turns: bool = False,
+        output_attentions: bool | None = None,
+        output_hidden_states: bool | None = None,
+    ) -> EmoBertaCnnClassifierOutput:
+        """`labels` is (B,) for the last turn of each row, or (B, T) with -100 for the turns to leave out."""
+        features = self.emoberta(
+            input_ids,
+            attention_mask,
+            position_ids,
+            inputs_embeds,
+            cache,
+            output_attentions,
+            output_hidden_states,
+            return_dict=True,
+        )
+        turn_logits = self.classifier(self.dropout(features.turn_vectors))
+        logits = last_turn(turn_logits, features.turn_counts)
+        loss = None
+        if labels is not None:
+            scored = logits if labels.dim() == 1 else turn_logits.flatten(0, 1)
+            loss = nn.functional.cross_entropy(scored.float(), labels.flatten())
+        return EmoBertaCnnClassifierOutput(
+            loss=loss,
+            logits=logits,
+            turn_logits=turn_logits if output_turns else None,
+            token_logits=features.token_shares @ self.classifier.weight.T if output_turns else None,
+            hidden_states=features.hidden_states,
+            attentions=features.attentions,
+        )
+
+
+EmoBertaCnnModel.register_for_auto_class("AutoModel")
+EmoBertaCnnForSequenceClassification.register_for_auto_class("AutoModelForSequenceClassification")
