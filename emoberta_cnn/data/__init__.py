@@ -1,0 +1,1 @@
+"""Files, corpora and Hub data sets, read into one table of turns."""

@@ -1,0 +1,9 @@
+"""Input past these sizes is refused at once."""
+
+MESSAGE_CHARACTERS = 1_000_000
+JSON_BYTES = 256 * 2**20  # a whole JSON file, or one line of JSON Lines
+TRANSCRIPT_BYTES = 256 * 2**20  # WhatsApp, subtitles and plain text
+WORKBOOK_BYTES = 512 * 2**20  # unpacked
+NESTING = 64
+COLUMNS = 2_000
+PAGE_TURNS = 500_000

@@ -1,0 +1,51 @@
+"""Parquet files, and the Datasets and DataFrames of Python users."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from emoberta_cnn.data.readers.text import Record
+from emoberta_cnn.errors import InputError
+
+BATCH = 2048
+Typed = tuple[Iterator[Record], dict[str, Any]]
+
+
+def read_parquet(path: Path) -> Typed:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False)
+    except pyarrow.ArrowInvalid as error:
+        raise InputError(f"{path.name} is not a Parquet file") from error
+    return _typed(file.schema_arrow, file.iter_batches(BATCH))
+
+
+def read_object(data: Any) -> Typed:
+    if hasattr(data, "itertuples"):  # a DataFrame
+        names = list(map(str, data.columns))
+        if len(set(names)) < len(names):
+            raise InputError("the DataFrame has two columns of the same name")
+        rows = data.astype(object).where(data.notna(), None).itertuples(index=False, name=None)
+        return ({name: _native(cell) for name, cell in zip(names, row, strict=True)} for row in rows), {}
+    if hasattr(data, "features") and hasattr(data, "with_format"):  # a Dataset
+        return _typed(data.features.arrow_schema, data.with_format("arrow").iter(BATCH))
+    raise InputError(f"data must be a path, a corpus name, a DataFrame or a Dataset, not {type(data).__name__}")
+
+
+def _native(cell: Any) -> Any:
+    return cell.tolist() if hasattr(cell, "tolist") else cell
+
+
+def _typed(schema: Any, batches: Iterable[Any]) -> Typed:
+    """A `ClassLabel` column gives its names, not its numbers."""
+    features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
+    classes = {name: dict(enumerate(each["names"])) for name, each in features.items() if "names" in each}
+    records = (
+        record | {name: names.get(record[name]) for name, names in classes.items() if name in record}
+        for batch in batches
+        for record in batch.to_pylist()
+    )
+    return records, {column.name: column.type for column in schema if column.name not in classes}
