@@ -1,0 +1,3 @@
+"""Running a model over conversations."""
+
+ENGINES = ("auto", "torch", "onnx", "int8")

@@ -1,0 +1,107 @@
+"""Chooses what runs a model, and keeps the graphs that were built for ONNX Runtime."""
+
+import hashlib
+import os
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+
+import tokenization_emoberta_cnn
+from emoberta_cnn.errors import InputError, log
+from emoberta_cnn.files import cache_folder, staged
+from emoberta_cnn.inference import ENGINES
+from emoberta_cnn.inference.scoring import Scorer
+from emoberta_cnn.locate import BUNDLED, locate, model_labels, model_settings
+from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
+
+KEPT_GRAPHS = 8
+GRAPH = "model.onnx"
+HERE, HUB_LAYER = Path(__file__).parent, Path(tokenization_emoberta_cnn.__file__).parent
+GRAPH_SOURCES = (
+    *(HERE / name for name in ("onnx_export.py", "onnx_ops.py", "quantisation.py", "sample.txt")),
+    HUB_LAYER / "modeling_emoberta_cnn.py",
+)
+
+
+def open_scorer(model: str | Path, engine: str = "auto", device: str | None = None) -> Scorer:
+    if engine not in ENGINES:
+        raise InputError(f"engine must be one of {', '.join(ENGINES)}, not {engine!r}")
+    if engine in ("onnx", "int8") and device not in (None, "cpu"):
+        raise InputError(f"the {engine} engine runs only on the CPU")
+    folder = locate(model)
+    if engine == "torch" or (engine == "auto" and (device or _device()) != "cpu"):
+        return _torch_scorer(folder, device or _device())
+    from emoberta_cnn.inference.onnx_engine import OnnxEngine, weight_levels
+
+    # Only the bundled models' int8 answers have been checked against fp32, and only with all 8 bits.
+    checked = engine == "auto" and model in BUNDLED and weight_levels() == 127
+    built = _build(folder, weight_levels() if checked or engine == "int8" else None)
+    runner = OnnxEngine(built / GRAPH, model_settings(folder)["backbone_config"]["hidden_size"])
+    return Scorer(EmoBertaCnnTokenizer.from_pretrained(built), runner, model_labels(folder))
+
+
+def _device() -> str:
+    if version("torch").endswith("+cpu"):  # spares a second of importing
+        return "cpu"
+    from emoberta_cnn.devices import best_device
+
+    kind = best_device().type
+    return f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if kind == "cuda" else kind
+
+
+def _torch_scorer(folder: Path, name: str) -> Scorer:
+    import torch
+
+    from emoberta_cnn.inference.torch_engine import TorchEngine
+    from emoberta_cnn.models import load_model
+
+    try:
+        device = torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"cannot use the device {name}: {error}") from error
+    model, tokenizer = load_model(folder)
+    dtype = torch.float16 if device.type == "cuda" else torch.float32
+    return Scorer(tokenizer, TorchEngine(model.to(device, dtype)), model.config.labels)  # type: ignore[call-arg, arg-type]
+
+
+def _build(folder: Path, levels: int | None) -> Path:
+    """The cache folder with this model's graph and tokenizer, made if need be."""
+    from filelock import FileLock
+
+    cache = cache_folder("engines")
+    built = cache / _graph_key(folder, levels)
+    if not built.exists():
+        with FileLock(cache / "building.lock"):
+            if not built.exists():
+                _export(folder, levels, built)
+                graphs = sorted((each.parent for each in cache.glob(f"[!.]*/{GRAPH}")), key=os.path.getmtime)
+                for old in graphs[:-KEPT_GRAPHS]:
+                    shutil.rmtree(old)
+    if os.access(built, os.W_OK):
+        os.utime(built)
+    return built
+
+
+def _export(folder: Path, levels: int | None, built: Path) -> None:
+    from emoberta_cnn.inference.onnx_export import export
+    from emoberta_cnn.models import load_model
+
+    log.info("Preparing the model for this CPU. This happens once.")
+    model, tokenizer = load_model(folder)
+    with staged(built) as draft:
+        tokenizer.save_pretrained(draft)
+        export(model, tokenizer, draft / GRAPH, levels)
+
+
+def model_key(folder: Path) -> str:
+    """Changes when the model's files do."""
+    paths = sorted([*folder.resolve().glob("*.safetensors"), *folder.resolve().glob("*.json")])
+    return str([(str(path), path.stat().st_size, path.stat().st_mtime_ns, path.stat().st_ctime_ns) for path in paths])
+
+
+def _graph_key(folder: Path, levels: int | None) -> str:
+    """Changes with the model and with the code that builds its graph."""
+    digest = hashlib.sha256(f"{levels} {version('onnxruntime')} {model_key(folder)}".encode())
+    for path in GRAPH_SOURCES:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:24]

@@ -1,0 +1,108 @@
+"""From turns to probabilities, a block at a time, whatever the engine."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any, Protocol
+
+import numpy as np
+
+from emoberta_cnn.packing import Row, places
+from emoberta_cnn.progress import progress_bar
+from tokenization_emoberta_cnn import Chunk, EmoBertaCnnTokenizer, Turn
+
+GROUP_TURNS = 2048
+BLOCK_TOKENS = 65_536  # packed together: enough to fill rows and cores, little enough to bound memory
+
+
+class Engine(Protocol):
+    def run(self, chunks: Sequence[Chunk]) -> Iterator[tuple[list[Row], np.ndarray, np.ndarray]]:
+        """Batches of packed rows, each with its turn logits and token logits."""
+
+    def extend(self, ids: list[int], cache: Any) -> tuple[np.ndarray, Any]:
+        """Logits of the last turn in `ids`, which follow those in `cache` (None at first), and the grown cache."""
+
+
+@dataclass
+class Scores:
+    """A line for each row of a table. Rows that were not scored hold NaN."""
+
+    labels: list[str]
+    probabilities: np.ndarray
+    cut: np.ndarray
+    pulls: dict[int, np.ndarray] = field(default_factory=dict)  # how hard each token pulled towards the label
+
+    @property
+    def scored(self) -> np.ndarray:
+        return ~np.isnan(self.probabilities[:, 0])
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+@dataclass
+class Scorer:
+    tokenizer: EmoBertaCnnTokenizer
+    engine: Engine
+    labels: list[str]
+
+    def score(
+        self,
+        turns: Iterable[Turn],
+        size: int,
+        pulls: bool = False,
+        progress: bool = False,
+        shard: tuple[int, int] = (0, 1),
+    ) -> Scores:
+        """Score the numbered turns of a table of `size` rows.
+
+        Shard `(i, n)` takes every n-th group of conversations. The groups are the same for any n, so the arithmetic
+        is too.
+        """
+        scores = Scores(self.labels, np.full((size, len(self.labels)), np.nan, np.float32), np.zeros(size, bool))
+        with progress_bar(size // shard[1], "turns", progress) as advance:
+            for number, group in groupby(turns, key=_Groups()):
+                if number % shard[1] == shard[0]:
+                    for block in _blocks(self.tokenizer.chunks(group)):
+                        for batch in self.engine.run(block):
+                            advance(_record(scores, *batch, pulls))
+        return scores
+
+
+class _Groups:
+    """Numbers turns in groups of whole conversations."""
+
+    def __init__(self) -> None:
+        self.number = self.size = 0
+        self.conversation: object = None
+
+    def __call__(self, turn: Turn) -> int:
+        if self.size >= GROUP_TURNS and turn.conversation != self.conversation:
+            self.number, self.size = self.number + 1, 0
+        self.conversation, self.size = turn.conversation, self.size + 1
+        return self.number
+
+
+def _blocks(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
+    block, tokens = [], 0
+    for chunk in chunks:
+        block.append(chunk)
+        tokens += len(chunk.ids)
+        if tokens >= BLOCK_TOKENS:
+            yield block
+            block, tokens = [], 0
+    if block:
+        yield block
+
+
+def _record(scores: Scores, rows: list[Row], turn_logits: np.ndarray, token_logits: np.ndarray, pulls: bool) -> int:
+    probabilities, found = softmax(turn_logits), list(places(rows))
+    for row, slot, offset, turn in found:
+        scores.probabilities[turn.row] = probabilities[row, slot]
+        scores.cut[turn.row] = turn.cut
+        if pulls:
+            own = token_logits[row, offset + turn.start : offset + turn.stop]
+            scores.pulls[turn.row] = own[:, probabilities[row, slot].argmax()] - own.mean(1)
+    return len(found)

@@ -1,0 +1,35 @@
+"""Prediction by several processes, as `accelerate launch` and `torchrun` start them."""
+
+import os
+
+import numpy as np
+
+from emoberta_cnn.inference.scoring import Scores
+
+
+def shard() -> tuple[int, int]:
+    """This process's rank, and the number of processes."""
+    return int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
+
+
+def gather(scores: Scores) -> Scores | None:
+    """All processes' scores in the first process; None in the others."""
+    rank, processes = shard()
+    if processes == 1:
+        return scores
+    from datetime import timedelta
+
+    from torch import distributed
+
+    rows = np.flatnonzero(scores.scored)
+    parts: list = [None] * processes
+    distributed.init_process_group("gloo", timeout=timedelta(days=1))  # shards can end far apart
+    own = (rows, scores.probabilities[rows], scores.cut[rows], scores.pulls)
+    distributed.gather_object(own, None if rank else parts)
+    distributed.destroy_process_group()
+    if rank:
+        return None
+    for rows, probabilities, cut, pulls in parts[1:]:
+        scores.probabilities[rows], scores.cut[rows] = probabilities, cut
+        scores.pulls |= pulls
+    return scores
