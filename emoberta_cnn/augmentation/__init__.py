@@ -1,0 +1,1 @@
+"""Class balancing by text augmentation."""

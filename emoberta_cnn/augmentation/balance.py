@@ -1,0 +1,65 @@
+"""Gives every label the same number of turns."""
+
+from collections.abc import Iterator, Mapping
+
+from datasets import Dataset
+
+from emoberta_cnn.augmentation.options import AugmentOptions
+from emoberta_cnn.augmentation.variants import Variant, Varier
+from emoberta_cnn.augmentation.words import Lexicon
+from emoberta_cnn.data.labels import normal_label
+from emoberta_cnn.data.splits import PROVENANCE
+from emoberta_cnn.data.table import Record, conversations, extra_columns, make_table
+from emoberta_cnn.errors import InputError
+
+BEFORE, AFTER = 32, 4  # turns of context that a copy keeps; all of a long chat would make the output quadratic
+MAX_TURNS = 2_000_000
+
+
+def target_size(counts: Mapping[str, int], target: str) -> int:
+    name = normal_label(target) or ""
+    sizes = {**counts, "majority": max(counts.values()), "mean": round(sum(counts.values()) / len(counts))}
+    size = sizes.get(name) or (int(name) if name.isdecimal() else 0)
+    if not size:
+        raise InputError(f"cannot balance to {target!r}; give majority, mean, a number or one of: {', '.join(counts)}")
+    if size * len(counts) > MAX_TURNS:
+        raise InputError(f"{len(counts):,} labels of {size:,} turns each is over the limit of {MAX_TURNS:,} turns")
+    return size
+
+
+def balance(table: Dataset, options: AugmentOptions) -> Dataset:
+    """A turn that is sampled away loses its label and stays as context. Each copy is a conversation of its own."""
+    if "source_conversation" in extra_columns(table):
+        raise InputError("this data is already augmented; balance the original instead")
+    places = [(rows, index) for rows in conversations(table) for index in range(len(rows))]
+    records = [rows[index] for rows, index in places]
+    by_label: dict[str, list[int]] = {}
+    for row, record in enumerate(records):
+        if record["label"]:
+            by_label.setdefault(record["label"], []).append(row)
+    if not by_label:
+        raise InputError("no turn has a label; name the column with --label-column")
+    size = target_size({label: len(rows) for label, rows in by_label.items()}, str(options.balance))
+    lexicon = Lexicon((each["text"] for each in records), (each["speaker"] for each in records), options.word_share)
+    varier = Varier(options, lexicon)
+    variants: list[Variant] = []
+    for label, rows in sorted(by_label.items()):
+        if len(rows) < size:
+            variants += varier.vary({row: records[row]["text"] for row in rows}, size - len(rows), label)
+        for row in varier.chance.sample(rows, max(0, len(rows) - size)):
+            records[row]["label"] = None
+    copies = (row for number, each in enumerate(variants, 1) for row in _copy(*places[each.source], each, number))
+    return make_table([*records, *copies], PROVENANCE)
+
+
+def _copy(rows: list[Record], index: int, variant: Variant, number: int) -> Iterator[Record]:
+    source = rows[index]
+    own = {"conversation": f"{source['conversation']}/copy-{number}", "source_conversation": source["conversation"]}
+    changed = {
+        "text": variant.text,
+        "method": variant.method,
+        "source_turn": str(index + 1),
+        "source_text": source["text"],
+    }
+    for row in rows[max(0, index - BEFORE) : index + 1 + AFTER]:
+        yield row | own | (changed if row is source else {"label": None})

@@ -1,0 +1,34 @@
+"""From DATA to a folder of splits with a balanced train split."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from emoberta_cnn.augmentation.balance import balance
+from emoberta_cnn.augmentation.options import AugmentOptions
+from emoberta_cnn.data.options import ReadOptions, take_options
+from emoberta_cnn.data.splits import WHOLE, load_data
+from emoberta_cnn.data.stored import describe, save_folder
+from emoberta_cnn.errors import InputError
+from emoberta_cnn.files import check_unused
+
+
+def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any]:
+    """Write a balanced copy of `data`, and return its facts. `settings` are the command's flags, with underscores."""
+    options = AugmentOptions(**take_options(settings, AugmentOptions))
+    check_unused(Path(output_dir))
+    source = load_data(data, ReadOptions(**settings))
+    splits = {"train" if name == WHOLE else name: source.table(name) for name in source.loaders}
+    targets = {"train": options.balance, "dev": options.dev_balance, "test": options.test_balance}
+    if absent := [name for name, target in targets.items() if target and name not in splits]:
+        raise InputError(f"there is no {absent[0]} split to balance, only: {', '.join(splits)}")
+    for name, target in targets.items():
+        if target:
+            splits[name if name == "train" else f"{name}_balanced"] = balance(
+                splits[name], replace(options, balance=target)
+            )
+    facts = describe(source, splits)
+    size = max(facts["splits"]["train"]["labels"].values())
+    facts |= {"config": f"balanced-{size}", "augmentation": {"methods": options.methods, "seed": options.seed}}
+    save_folder(splits, facts, Path(output_dir))
+    return facts

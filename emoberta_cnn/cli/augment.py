@@ -1,0 +1,24 @@
+"""Balance the labels of a data set with changed copies of its turns."""
+
+import argparse
+
+from emoberta_cnn.augmentation.options import AugmentOptions
+from emoberta_cnn.cli.flags import DATA_HELP, add_options, add_reading, given, hide_library_bars
+from emoberta_cnn.data.options import ReadOptions
+from emoberta_cnn.output.terminal import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
+    parser.add_argument("-o", "--output-dir", required=True, metavar="DIR", help="a new folder for the splits")
+    add_options(parser, AugmentOptions, "augmentation")
+    add_reading(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from emoberta_cnn.augmentation.run import augment
+
+    hide_library_bars()
+    facts = augment(args.data, args.output_dir, **given(args, AugmentOptions, ReadOptions))
+    for name, split in facts["splits"].items():
+        print(printable(f"{name}: " + ", ".join(f"{label} {count:,}" for label, count in split["labels"].items())))

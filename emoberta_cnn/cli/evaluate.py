@@ -1,0 +1,35 @@
+"""Score a model on labelled conversations."""
+
+import argparse
+
+from emoberta_cnn.cli.flags import DATA_HELP, add_model, add_reading, given, hide_library_bars
+from emoberta_cnn.data.options import ReadOptions
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
+    parser.add_argument("-o", "--output-dir", metavar="DIR", help="write metrics.json, the predictions and a report")
+    parser.add_argument("--split", help="split of a corpus or folder (default test)")
+    parser.add_argument("--compare", metavar="MODEL", help="a second model, for paired intervals on the differences")
+    parser.add_argument(
+        "--label-map", nargs="+", type=_pairs, default=[], metavar="OLD=NEW", help="rename labels; OLD= leaves one out"
+    )
+    add_model(parser)
+    add_reading(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from emoberta_cnn.evaluation.run import evaluate
+    from emoberta_cnn.output.terminal import print_scores
+
+    hide_library_bars()
+    settings = {name: getattr(args, name) for name in ("split", "output_dir", "compare", "engine", "device")}
+    mapping = {old: new for pairs in args.label_map for old, new in pairs.items()}
+    print_scores(evaluate(args.data, args.model, label_map=mapping, **settings, **given(args, ReadOptions)))
+
+
+def _pairs(word: str) -> dict[str, str]:
+    pairs = [each.partition("=") for each in word.split(",")]
+    if not all(old and equals for old, equals, _ in pairs):
+        raise argparse.ArgumentTypeError(f"{word!r} is not OLD=NEW")
+    return {old: new for old, _, new in pairs}

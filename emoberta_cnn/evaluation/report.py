@@ -1,0 +1,97 @@
+"""The files that `evaluate -o` writes."""
+
+import base64
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from datasets import Dataset
+
+from emoberta_cnn.evaluation.contamination import WARNING
+from emoberta_cnn.evaluation.judged import Judged
+from emoberta_cnn.files import check_not_input, check_writable, staged, write_text
+from emoberta_cnn.output.tables import Table, write_table
+from emoberta_cnn.output.terminal import TITLES
+from emoberta_cnn.templates import render
+
+FILES = ("predictions.csv", "confusion.png", "report.html", "metrics.json")
+ERRORS = 25
+
+
+def check_outputs(folder: Path, data: Any) -> None:
+    for name in FILES:
+        check_writable(folder / name)
+        if isinstance(data, str | Path):
+            check_not_input(folder / name, data)
+
+
+def write_report(folder: Path, scores: dict[str, Any], judged: Judged, table: Dataset, models: list[str]) -> None:
+    predictions, picture, page, metrics = (folder / name for name in FILES)
+    records, labels = table.to_list(), judged.labels
+    answers = dict(zip(judged.rows.tolist(), judged.probabilities.round(6).tolist(), strict=True))
+
+    def row(number: int) -> list[Any]:
+        own, line = records[number], answers[number]
+        best = line.index(max(line))
+        return [own["conversation"], own["speaker"], own["text"], own["label"], labels[best], line[best], *line]
+
+    columns = ["conversation", "speaker", "text", "label", "emotion", "confidence", *(f"p_{each}" for each in labels)]
+    write_table(Table(columns, lambda: map(row, answers)), predictions)
+
+    wrong = np.flatnonzero(judged.predictions != judged.references)
+    surest = judged.rows[wrong[np.argsort(-judged.probabilities[wrong].max(1), kind="stable")[:ERRORS]]].tolist()
+    errors = [dict(zip(columns, row(number), strict=True)) | {"before": _before(records, number)} for number in surest]
+    confusion = _png(_confusion_figure(np.array(scores["confusion"]), labels))
+    with staged(picture) as draft:
+        draft.write_bytes(confusion)
+    pictures = [
+        base64.b64encode(each).decode() for each in (confusion, _png(_calibration_figure(scores["calibration"])))
+    ]
+    titles = {name: title for name, title in TITLES.items() if name in scores}
+    values = {"scores": scores, "titles": titles, "errors": errors, "pictures": pictures, "warning": WARNING}
+    write_text(page, render("report.html", models=[Path(name).name for name in models], **values))
+    write_text(metrics, json.dumps(scores, indent=1))
+
+
+def _before(records: list[dict[str, Any]], number: int) -> str:
+    same = number and records[number - 1]["conversation"] == records[number]["conversation"]
+    return records[number - 1]["text"] if same else ""
+
+
+def _axes(size: float) -> Any:
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(size, size * 0.9), layout="constrained").subplots()
+
+
+def _png(axes: Any) -> bytes:
+    buffer = io.BytesIO()
+    axes.figure.savefig(buffer, format="png", dpi=100)
+    return buffer.getvalue()
+
+
+def _confusion_figure(matrix: np.ndarray, labels: list[str]) -> Any:
+    axes = _axes(min(14, max(5.5, 0.55 * len(labels))))
+    shares = matrix / np.maximum(matrix.sum(1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    if len(labels) <= 40:
+        names = [label[:24] for label in labels]
+        axes.set_xticks(range(len(names)), names, rotation=45, ha="right", parse_math=False)
+        axes.set_yticks(range(len(names)), names, parse_math=False)
+        for (true, said), count in np.ndenumerate(matrix):
+            axes.text(
+                said, true, count, ha="center", va="center", color="white" if shares[true, said] > 0.5 else "black"
+            )
+    axes.set(xlabel="predicted", ylabel="true")
+    return axes
+
+
+def _calibration_figure(bins: list[dict[str, float]]) -> Any:
+    axes, most = _axes(5.5), max(each["turns"] for each in bins)
+    axes.plot([0, 1], [0, 1], "--", color="grey")
+    points = [(each["confidence"], each["accuracy"], 10 + 200 * each["turns"] / most) for each in bins]
+    axes.scatter(*zip(*points, strict=True))
+    axes.set(xlabel="confidence", ylabel="share that was right")
+    return axes

@@ -1,0 +1,1 @@
+"""Cards, and pushing to the Hugging Face Hub."""

@@ -1,0 +1,49 @@
+"""Model and data set cards, written from the facts of a run."""
+
+from typing import Any
+
+import yaml
+
+from emoberta_cnn.data.corpora import CORPORA
+from emoberta_cnn.evaluation.contamination import WARNING
+from emoberta_cnn.output.terminal import TITLES
+from emoberta_cnn.templates import render
+
+
+def model_card(config: Any, facts: dict[str, Any], repo: str | None = None, slim: bool = False) -> str:
+    data = facts.get("data", []) + facts.get("inherited_data", [])
+    scores = facts.get("scores", [])
+    metadata = {
+        "library_name": "transformers",
+        "pipeline_tag": "text-classification",
+        "language": "en",
+        "tags": ["emoberta-cnn", "emotion", "conversation"],
+        "base_model": config.lineage[:1],
+        "model-index": [{"name": "EmoBERTa-CNN", "results": list(map(_result, scores))}] if scores else [],
+    }
+    recipe = yaml.safe_dump(facts["recipe"], default_flow_style=None, sort_keys=False) if "recipe" in facts else ""
+    values = {"config": config, "data": data, "scores": scores, "recipe": recipe, "warning": WARNING}
+    return _front(metadata) + render("model_card.md", name=repo or "path/to/this/folder", slim=slim, **values)
+
+
+def dataset_card(configs: list[dict[str, Any]], metadata: dict[str, Any], name: str | None = None) -> str:
+    corpora = [CORPORA[each] for each in sorted({facts["corpus"] for facts in configs} & CORPORA.keys())]
+    about = {"task_categories": ["text-classification"], "tags": ["emoberta-cnn", "emotion", "conversation"]}
+    return _front(about | metadata) + render("dataset_card.md", configs=configs, corpora=corpora, name=name)
+
+
+def _front(metadata: dict[str, Any]) -> str:
+    return f"---\n{yaml.safe_dump({key: value for key, value in metadata.items() if value}, sort_keys=False)}---\n\n"
+
+
+def _result(scores: dict[str, Any]) -> dict[str, Any]:
+    mark = " (contaminated)" if scores["contaminated"] else ""
+    return {
+        "task": {"type": "text-classification"},
+        "dataset": {"name": scores["data"], "type": scores["data"].replace(" ", "-"), "split": scores["split"]},
+        "metrics": [
+            {"type": name, "name": title + mark, "value": round(scores[name], 4)}
+            for name, title in TITLES.items()
+            if name in scores
+        ],
+    }

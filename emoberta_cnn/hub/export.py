@@ -1,0 +1,61 @@
+"""A model as a folder that stands on its own."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from emoberta_cnn import slim
+from emoberta_cnn.errors import InputError
+from emoberta_cnn.files import staged_folder
+from emoberta_cnn.hub.cards import model_card
+from emoberta_cnn.locate import RUN_RECORD, locate, run_record
+from emoberta_cnn.models import load_encoder, load_model
+
+CARD_SCORES = ("data", "split", "turns", "contaminated", "weighted_f1", "macro_f1", "accuracy", "ece")
+
+
+def export(
+    name: str | Path, folder: Path, scores: Sequence[Path] = (), as_slim: bool = False, repo: str | None = None
+) -> None:
+    """Write a complete Hub model or, `as_slim`, only what differs from the public backbone.
+
+    `scores` are `metrics.json` files to add to the card.
+    """
+    with staged_folder(folder) as draft:
+        facts = run_record(name)
+        facts["scores"] = list(
+            {(each["data"], each["split"]): each for each in [*facts.get("scores", []), *map(_scores, scores)]}.values()
+        )
+        model, tokenizer = load_model(name)
+        if as_slim:
+            _save_slim(model, locate(name), draft)
+            facts.pop("history", None)
+        else:
+            model.save_pretrained(draft)
+            tokenizer.save_pretrained(draft)
+            if (locate(name) / "curves.png").exists():
+                shutil.copyfile(locate(name) / "curves.png", draft / "curves.png")
+        (draft / RUN_RECORD).write_text(json.dumps(facts), encoding="utf-8")
+        card = model_card(model.config, facts, repo, as_slim)
+        (draft / "README.md").write_text(card, encoding="utf-8")
+
+
+def _scores(path: Path) -> dict[str, Any]:
+    scores = json.loads(path.read_text(encoding="utf-8"))
+    if not isinstance(scores, dict) or not scores.keys() >= set(CARD_SCORES):
+        raise InputError(f"{path} is not a metrics.json from `emoberta-cnn evaluate`")
+    return {name: scores[name] for name in (*CARD_SCORES, "micro_f1") if name in scores}
+
+
+def _save_slim(model: Any, source: Path, folder: Path) -> None:
+    from huggingface_hub import hf_hub_download
+
+    if not model.config.lineage:
+        raise InputError("a slim model needs a backbone from the Hub, and this one's was a local folder")
+    backbone = model.config.lineage[0]
+    revision = Path(hf_hub_download(backbone, "config.json")).parent.name  # the cache names a snapshot by its commit
+    encoder, _ = load_encoder(backbone, revision, model.config.backbone_config)
+    model.config.to_json_file(folder / "config.json")
+    slim.save(model, encoder, source, folder, {"backbone": backbone, "revision": revision})

@@ -1,0 +1,3 @@
+# 4,710 turns for each label.
+extends: augmentation-paper/experiment-1
+balance: neutral

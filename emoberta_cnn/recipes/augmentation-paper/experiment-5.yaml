@@ -1,0 +1,3 @@
+# 1,427 turns for each label.
+extends: augmentation-paper/experiment-1
+balance: mean

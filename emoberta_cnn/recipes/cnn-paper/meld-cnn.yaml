@@ -1,0 +1,3 @@
+# The CNN without attention.
+extends: cnn-paper/meld-attention
+pooling: max  # assumed

@@ -1,0 +1,3 @@
+# The CNN without attention.
+extends: cnn-paper/semeval-attention
+pooling: max  # assumed

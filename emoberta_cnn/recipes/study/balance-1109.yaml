@@ -1,0 +1,2 @@
+extends: study/utterance
+balance: 1109

@@ -1,0 +1,2 @@
+extends: study/utterance
+class_weights: true

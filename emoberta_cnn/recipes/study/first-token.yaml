@@ -1,0 +1,3 @@
+extends: study/attention
+head: first_token
+dropout: 0.1

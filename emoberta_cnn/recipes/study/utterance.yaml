@@ -1,0 +1,2 @@
+extends: study/attention
+layout: utterance

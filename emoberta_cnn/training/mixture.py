@@ -1,0 +1,126 @@
+"""The train and dev tables of a recipe, from one source or several."""
+
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from itertools import count
+from typing import Any
+
+from datasets import Dataset
+
+from emoberta_cnn.data.leaks import drop_leaks
+from emoberta_cnn.data.splits import WHOLE, Data, hold_out, load_data
+from emoberta_cnn.data.table import Record, conversations, label_names, make_table, map_labels
+from emoberta_cnn.errors import InputError, log
+from emoberta_cnn.training.recipe import Recipe
+
+DEV_SHARE = 0.15
+CHAIN_TURNS = (2, 12)
+
+
+@dataclass
+class Entry:
+    """One item of a recipe's `data`."""
+
+    source: Any
+    labels: dict[str, str | None] = field(default_factory=dict)
+    repeat: float = 1  # passes in an epoch; a fraction is a sample
+    chain: float = 0  # share of lone texts to string into conversations, so that context does not give the source away
+    distil: bool = True  # whether the teacher, if there is one, labels it
+    dev: bool = True  # whether its dev split counts in choosing the model
+
+
+@dataclass
+class Part:
+    entry: Entry
+    data: Data
+    train: Dataset
+    dev: Dataset | None
+    leaks: int = 0
+
+
+def load_parts(recipe: Recipe, seed: int) -> list[Part]:
+    """Each source split, cleared of leaks and then balanced, in that order."""
+    parts = [
+        _part(_entry(each), recipe, seed) for each in (recipe.data if type(recipe.data) is list else [recipe.data])
+    ]
+    if all(part.dev is None for part in parts):
+        raise InputError("no turn has a label to choose the model by; name the column with --label-column")
+    held_out = [part.dev for part in parts if part.dev is not None]
+    held_out += [part.data.table(name) for part in parts for name in part.data.loaders if name in ("dev", "test")]
+    for part in parts:
+        part.train, part.leaks = drop_leaks(part.train, held_out)
+        log.info("%s: dropped %d training conversations that also stand in dev or test.", part.data.name, part.leaks)
+        if part.leaks and not len(part.train):
+            raise InputError("every training conversation also stands in dev or test; give splits that differ")
+        if recipe.balance:
+            part.train = _balanced(part.train, recipe.balance, recipe, seed)
+        if recipe.dev_balance and part.dev is not None:
+            part.dev = _balanced(part.dev, recipe.dev_balance, recipe, seed)
+    return parts
+
+
+def mix(parts: list[Part], roughen: float, seed: int) -> tuple[Dataset, list[int]]:
+    """One epoch's turns, and where each stands in the parts' train tables laid end to end."""
+    chance, places = random.Random(seed), count()
+    groups: list[list[Record]] = []
+    for part in parts:
+        own = [[row | {"place": next(places)} for row in rows] for rows in conversations(part.train)]
+        groups += _passes(own, part.entry, chance)
+    rough = [chance.random() < roughen for _ in groups]
+    table = make_table(
+        row | {"conversation": str(number), "text": _rough(row["text"]) if rough[number] else row["text"]}
+        for number, rows in enumerate(groups)
+        for row in rows
+    )
+    return table, [row["place"] for rows in groups for row in rows]
+
+
+def _entry(value: Any) -> Entry:
+    if type(value) is not dict:
+        return Entry(value)
+    keys = [each.name for each in fields(Entry)]
+    if "source" not in value or not value.keys() <= set(keys):
+        raise InputError(f"an item of data needs a source, and takes only: {', '.join(keys)}")
+    return Entry(**value)
+
+
+def _part(entry: Entry, recipe: Recipe, seed: int) -> Part:
+    data = load_data(entry.source, recipe.read)
+    if data.loaders.keys().isdisjoint({"train", WHOLE}):
+        raise InputError(f"{entry.source} has no train split, only: {', '.join(data.loaders)}")
+    train = map_labels(data.table(data.choose("train", "train")), entry.labels)
+    if not entry.dev or not label_names(train):
+        return Part(entry, data, train, None)
+    if "dev" in data.loaders and recipe.dev_share is None:
+        return Part(entry, data, train, map_labels(data.table("dev"), entry.labels))
+    return Part(entry, data, *hold_out(train, recipe.dev_share or DEV_SHARE, seed))
+
+
+def _balanced(table: Dataset, target: str, recipe: Recipe, seed: int) -> Dataset:
+    from emoberta_cnn.augmentation.balance import balance
+    from emoberta_cnn.augmentation.options import AugmentOptions
+
+    chosen: dict[str, Any] = {name: getattr(recipe, name) for name in ("method", "mask_model") if getattr(recipe, name)}
+    return balance(table, AugmentOptions(balance=target, seed=seed, cpu_bf16=recipe.cpu_bf16, **chosen))
+
+
+def _passes(groups: list[list[Record]], entry: Entry, chance: random.Random) -> Iterator[list[Record]]:
+    whole, fraction = divmod(entry.repeat, 1)
+    lone = []
+    for rows in groups * int(whole) + chance.sample(groups, round(fraction * len(groups))):
+        if len(rows) == 1 and chance.random() < entry.chain:
+            lone += rows
+        else:
+            yield rows
+    chance.shuffle(lone)
+    while lone:
+        size = min(chance.randint(*CHAIN_TURNS), len(lone))
+        yield [lone.pop() | {"speaker": "AB"[index % 2]} for index in range(size)]
+
+
+def _rough(text: str) -> str:
+    """As people type in a chat."""
+    plain = re.sub(r"[.,!?;:\"\u201c\u201d\u2026]+", " ", re.sub(r"['\u2019]", "", text.lower()))
+    return plain if plain.strip() else text
