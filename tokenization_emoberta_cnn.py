@@ -27,8 +27,19 @@ SHAPES = 'a string, {"speaker": ..., "text": ...} or {"role": ..., "content": ..
 STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 PLAIN = STRAIGHT | {c: bytes([c]).decode("cp1252", "replace").translate(STRAIGHT) for c in range(0x80, 0xA0)}
 EMOJI = re.compile(r"([\u2600-\u27bf\U0001f300-\U0001faff])(?:\1|[\ufe0f\u200d\U0001f3fb-\U0001f3ff])*")
-# Unicode names that mislead about how the emoji is used.
-EMOJI_NAMES = {"❤": "love heart", "♥": "love heart", "😡": "very angry face", "😤": "angry face", "😩": "upset face"}
+# Other emoji get their Unicode names. These ones' names mislead, or describe the picture and not the feeling.
+FEELINGS = {
+    "love heart": "❤♥😍🥰",
+    "happy celebration": "🎉🥳",
+    "very angry face": "😡🤬",
+    "angry face": "😤",
+    "upset face": "😩😫",
+    "sad face": "😢😥😔🙁☹",
+    "disgusting": "🤮🤢",
+    "scared face": "😨😰",
+    "surprised face": "😮😯🤯",
+}
+EMOJI_NAMES = {emoji: name for name, group in FEELINGS.items() for emoji in group}
 
 
 class Turn(NamedTuple):
