@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModel, AutoTokenizer, PreTrainedConfig
+from transformers import AutoModel, AutoTokenizer, PreTrainedConfig, logging
 
 from configuration_emoberta_cnn import EmoBertaCnnConfig, check_backbone
 from emoberta_cnn import slim
@@ -37,9 +37,13 @@ def load_model(name: str | Path) -> Loaded:
 
 def load_encoder(name: str, revision: str | None = None, config: Any = None) -> tuple[Any, Any]:
     """The encoder and tokenizer of a RoBERTa or BERT model. Any head that it has is left behind."""
-    encoder, report = AutoModel.from_pretrained(
-        name, revision=revision, config=config, add_pooling_layer=False, dtype=torch.float32, output_loading_info=True
-    )
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # it would warn of the head that is left behind; missing weights are checked below
+    try:
+        options: dict[str, Any] = {"add_pooling_layer": False, "dtype": torch.float32, "output_loading_info": True}
+        encoder, report = AutoModel.from_pretrained(name, revision=revision, config=config, **options)
+    finally:
+        logging.set_verbosity(verbosity)
     _check_complete(name, report)
     return encoder, AutoTokenizer.from_pretrained(name, revision=revision)
 

@@ -35,6 +35,8 @@ def run(args: argparse.Namespace) -> None:
     from emoberta_cnn.output.predictions import Predictions
     from emoberta_cnn.output.summary import Summary
 
+    if args.data == "-" and shard()[1] > 1:
+        raise InputError("several processes cannot share standard input; give a file")
     hide_library_bars()
     with read(*_input(args)) as source:
         if page and len(source) > limits.PAGE_TURNS:

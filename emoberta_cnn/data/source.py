@@ -96,7 +96,9 @@ class Source:
         return "" if column is None else cell_text(record.get(column)).strip()
 
     def _spoken(self, record: Record) -> str:
-        return "" if self.roles.role and is_silent(record.get(self.roles.role)) else self.text(record)
+        role = self._cell(record, self.roles.role)
+        job = role.lower() == "developer" and self.roles.text != "content"  # outside OpenAI's messages, a person
+        return "" if is_silent(role) and not job else self.text(record)
 
     def _group(self, record: Record) -> str | None:
         if self.roles.conversation:

@@ -21,7 +21,7 @@ def model_card(config: Any, facts: dict[str, Any], repo: str | None = None, slim
         "base_model": config.lineage[:1],
         "model-index": [{"name": "EmoBERTa-CNN", "results": list(map(_result, scores))}] if scores else [],
     }
-    recipe = yaml.safe_dump(facts["recipe"], default_flow_style=None, sort_keys=False) if "recipe" in facts else ""
+    recipe = yaml.safe_dump(facts["recipe"], sort_keys=False) if "recipe" in facts else ""
     values = {"config": config, "data": data, "scores": scores, "recipe": recipe, "warning": WARNING}
     return _front(metadata) + render("model_card.md", name=repo or "path/to/this/folder", slim=slim, **values)
 

@@ -11,10 +11,12 @@ from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.files import cache_folder, staged
 from emoberta_cnn.inference import ENGINES
 from emoberta_cnn.inference.scoring import Scorer
-from emoberta_cnn.locate import BUNDLED, locate, model_labels, model_settings
+from emoberta_cnn.locate import locate, model_labels, model_settings
 from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
 
 KEPT_GRAPHS = 8
+# Int8 is the default only where it gives fp32's label on 98% of dev and loses under 0.3 F1: see benchmarks/int8.py.
+CHECKED_LEVELS = {"default": 127, "fast": 63}
 GRAPH = "model.onnx"
 HERE, HUB_LAYER = Path(__file__).parent, Path(tokenization_emoberta_cnn.__file__).parent
 GRAPH_SOURCES = (
@@ -33,8 +35,7 @@ def open_scorer(model: str | Path, engine: str = "auto", device: str | None = No
         return _torch_scorer(folder, device or _device())
     from emoberta_cnn.inference.onnx_engine import OnnxEngine, weight_levels
 
-    # Only the bundled models' int8 answers have been checked against fp32, and only with all 8 bits.
-    checked = engine == "auto" and model in BUNDLED and weight_levels() == 127
+    checked = engine == "auto" and model in CHECKED_LEVELS and weight_levels() >= CHECKED_LEVELS[str(model)]
     built = _build(folder, weight_levels() if checked or engine == "int8" else None)
     runner = OnnxEngine(built / GRAPH, model_settings(folder)["backbone_config"]["hidden_size"])
     return Scorer(EmoBertaCnnTokenizer.from_pretrained(built), runner, model_labels(folder))
