@@ -1,0 +1,82 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_UPDATE_DOWNLOAD_COUNTS": "0", "TOKENIZERS_PARALLELISM": "false"}
+
+import tiny
+
+settings.register_profile(
+    "quick", max_examples=30, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Graphs and corpora that the tests make stay out of the user's cache."""
+    from huggingface_hub import constants
+    from huggingface_hub.utils import _cache_assets
+
+    folder = str(tmp_path_factory.mktemp("assets"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_ASSETS_CACHE", folder)
+        patch.setattr(constants, "HF_ASSETS_CACHE", folder)
+        patch.setattr(_cache_assets, "HF_ASSETS_CACHE", folder, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def backbones(tmp_path_factory):
+    return {kind: tiny.save_backbone(kind, tmp_path_factory.mktemp(kind)) for kind in ("roberta", "bert")}
+
+
+@pytest.fixture(scope="session")
+def model_dir(backbones, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    for part in tiny.make_model(backbones["roberta"]):
+        part.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def recognizer(model_dir):
+    import emoberta_cnn
+
+    return emoberta_cnn.load(model_dir, engine="torch", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def tickets(tmp_path_factory):
+    return tiny.write_csv(tmp_path_factory.mktemp("data") / "tickets.csv", tiny.ticket_rows())
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command in this process. Gives its exit code, stdout and stderr."""
+    from emoberta_cnn.cli import main
+
+    def run(*words):
+        capsys.readouterr()
+        try:
+            main([str(word) for word in words])
+            code = 0
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Runs a command that must fail, and gives its one line of error."""
+
+    def run(*words):
+        code, _, errors = cli(*words)
+        *notes, line = errors.splitlines()
+        assert code and line.startswith("error: ") and not any("Traceback" in note for note in notes)
+        return line
+
+    return run

@@ -1,0 +1,166 @@
+import re
+from collections import Counter
+from random import Random
+
+import pytest
+from datasets import load_dataset
+from hypothesis import given
+from hypothesis import strategies as st
+from tiny import LABELS, ROOT, WORDS, ticket_rows, write_csv
+
+import emoberta_cnn
+from emoberta_cnn.augmentation import edits
+from emoberta_cnn.augmentation.balance import balance, target_size
+from emoberta_cnn.augmentation.contextual import Contextual
+from emoberta_cnn.augmentation.options import AugmentOptions
+from emoberta_cnn.augmentation.translation import BackTranslation
+from emoberta_cnn.augmentation.words import Lexicon
+from emoberta_cnn.data.splits import hold_out, load_data
+from emoberta_cnn.data.table import column, conversations, make_table
+
+KEPT = [
+    "not",
+    "Never",
+    "can't",
+    "don\u2019t",
+    "won\x92t",
+    "Priya",
+    "ana",
+    "café",
+    "😡",
+    "👍🏽",
+    "www.a.org/the",
+    "[MASK]",
+    "<s>",
+    "42",
+]
+ORDINARY = [word for word in WORDS if word != "not"]
+LEXICON = Lexicon([" ".join(WORDS), "mask s"], ["Ana"], share=0.5)
+messages = st.lists(
+    st.tuples(st.sampled_from([*ORDINARY, *KEPT]), st.sampled_from([" ", "  ", ", ", "!\n", "… ", "\t"])),
+    min_size=1,
+    max_size=10,
+).map(lambda pairs: "".join(word + gap for word, gap in pairs))
+
+
+@pytest.fixture(autouse=True)
+def thesaurus(monkeypatch):
+    class Thesaurus:
+        def predict(self, word):
+            return [word, "thing", "never", "Paris", "two_words", "stuff"]
+
+    monkeypatch.setattr(edits, "_wordnet", Thesaurus)
+    edits._synonyms.cache_clear()
+
+
+@pytest.fixture(scope="module", params=[*edits.EDITS, "roberta", "bert"])
+def vary(request, backbones):
+    if request.param in edits.EDITS:
+        return lambda text, chance: edits.EDITS[request.param](text, LEXICON, chance)
+    method = Contextual(AugmentOptions(mask_model=backbones[request.param]), LEXICON)
+    return lambda text, chance: method([text], chance, lambda _: None)[0]
+
+
+@given(messages, st.integers(0, 99))
+def test_only_ordinary_words_change_and_the_rest_stays_byte_for_byte(vary, text, seed):
+    new = vary(text, Random(seed))
+    # Each ordinary word may become another, gain one after it, or go with its space.
+    pieces = re.split(rf"( ?(?<![/\w])(?:{'|'.join(ORDINARY)})\b|(?<=\[)MASK|(?<=<)s)", text)
+    words = [rf"(?:{' ' * piece.startswith(' ')}[A-Za-z]+(?: [a-z]+)?)?" for piece in pieces]
+    assert re.fullmatch("".join(words[i] if i % 2 else re.escape(piece) for i, piece in enumerate(pieces)), new)
+    assert new.strip() and len(re.findall(r"\b(?:not|never)\b", new, re.I)) == len(
+        re.findall(r"\b(?:not|never)\b", text, re.I)
+    )
+
+
+def test_each_method_does_change_a_plain_turn(vary):
+    text = "the parcel came late today and the box was awful"
+    assert any(vary(text, Random(seed)) != text for seed in range(5))
+
+
+@pytest.mark.parametrize(
+    ("target", "size"), [("majority", 4710), ("Joy", 1743), ("anger", 1109), ("mean", 1427), ("12", 12)]
+)
+def test_meld_s_counts_give_the_paper_s_sizes(target, size):
+    counts = {
+        "neutral": 4710,
+        "joy": 1743,
+        "surprise": 1205,
+        "anger": 1109,
+        "sadness": 683,
+        "disgust": 271,
+        "fear": 268,
+    }
+    assert target_size(counts, target) == size
+
+
+def test_balancing_keeps_context_and_names_each_source(tickets):
+    table = load_data(tickets).table("all")
+    options = AugmentOptions(balance="mean", method=["swap", "typo"])
+    balanced = balance(table, options)
+    counts = Counter(filter(None, column(balanced, "label")))
+    assert set(counts) == set(LABELS) and len(set(counts.values())) == 1
+    assert column(balanced, "text")[: len(table)] == column(table, "text")
+    assert set(column(balanced, "method")) == {None, "swap", "typo"}
+
+    originals = {rows[0]["conversation"]: rows for rows in conversations(table)}
+    for rows in (rows for rows in conversations(balanced) if rows[0]["source_conversation"]):
+        (copy,) = [row for row in rows if row["label"]]
+        source = originals[copy["source_conversation"]]
+        turn = int(copy["source_turn"]) - 1
+        assert rows[turn] is copy and copy["label"] == source[turn]["label"] and copy["text"] != source[turn]["text"]
+        assert [row["text"] for row in rows[:turn]] == [row["text"] for row in source[:turn]]
+
+    assert balance(table, options).to_dict() == balanced.to_dict()
+    assert (
+        balance(table, AugmentOptions(balance="mean", method=["swap", "typo"], seed=1)).to_dict() != balanced.to_dict()
+    )
+    train, dev = hold_out(balanced, 0.5, 0)
+    assert set(column(dev, "conversation")).isdisjoint(column(train, "source_conversation")) and not any(
+        column(dev, "method")
+    )
+
+
+def test_a_turn_is_copied_unchanged_only_when_nothing_else_is_possible():
+    rows = [("No!", "a"), ("late box", "a"), ("😡", "b")]
+    table = make_table({"conversation": text, "text": text, "label": label} for text, label in rows)
+    copies = balance(table, AugmentOptions(balance="4", method=["swap"])).to_list()[3:]
+    assert {(row["text"], row["method"]) for row in copies} == {("box late", "swap"), ("😡", "copy")}
+
+
+def test_the_command_balances_train_alone_unless_asked(cli, refused, backbones, tmp_path):
+    for seed, split in enumerate(("train", "validation", "test")):
+        write_csv(tmp_path / f"{split}.csv", ticket_rows(20, seed))
+    words = ("augment", tmp_path, "-o", tmp_path / "out", "--mask-model", backbones["bert"], "--balance", 30)
+    assert "train: anger 30, joy 30, neutral 30" in cli(*words, "--test-balance", "majority")[1]
+    written, original = load_data(tmp_path / "out"), load_data(tmp_path)
+    assert sorted(written.loaders) == ["dev", "test", "test_balanced", "train"]
+    assert all(column(written.table("dev"), name) == column(original.table("dev"), name) for name in ("text", "label"))
+    assert load_dataset(str(tmp_path / "out"), cache_dir=tmp_path / "cache")["train"].features["label"].names == LABELS
+    assert "already exists" in refused(*words)
+    assert "cannot balance to 'most'" in refused("augment", tmp_path, "-o", tmp_path / "other", "--balance", "most")
+    with pytest.raises(emoberta_cnn.InputError, match="already augmented"):
+        emoberta_cnn.augment(tmp_path / "out", tmp_path / "twice")
+
+
+def test_a_format_1_data_set_still_opens_whole():
+    data = load_data(ROOT / "tests/released/data-1")
+    table = data.table("train")
+    assert Counter(filter(None, column(table, "label"))) == dict.fromkeys(LABELS, 5)
+    assert "swap" in column(table, "method") and data.facts["config"] == "balanced-5"
+
+
+def test_a_round_trip_that_loses_a_negation_or_a_name_is_dropped(monkeypatch):
+    method = BackTranslation.__new__(BackTranslation)
+    method.lexicon = LEXICON
+    trips = {
+        "it was not great": "it was fine",
+        "ask Priya today": "ask her today",
+        "the box came late 😡": "the box was late",
+    }
+    monkeypatch.setattr(method, "_round_trip", lambda texts: list(map(trips.get, texts)))
+    assert method(list(trips), Random(0), lambda _: None) == [
+        "it was not great",
+        "ask Priya today",
+        "the box was late 😡",
+    ]

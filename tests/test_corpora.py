@@ -1,0 +1,109 @@
+import hashlib
+import zipfile
+from dataclasses import replace
+
+import pytest
+from tiny import ticket_rows, write_csv
+
+import emoberta_cnn
+from emoberta_cnn.data import corpora
+from emoberta_cnn.data.leaks import drop_leaks
+from emoberta_cnn.data.options import ReadOptions
+from emoberta_cnn.data.splits import load_data
+from emoberta_cnn.data.table import column, make_table
+from emoberta_cnn.training.mixture import load_parts
+from emoberta_cnn.training.recipe import load_recipe
+
+EMOCONTEXT = 'id\tturn1\tturn2\tturn3\tlabel\n0\t"hi\tNA\tNone\tothers\n1\ta\tb\tc\tangry\n'
+
+
+@pytest.fixture
+def pin(monkeypatch):
+    """Makes a file of ours the test split of a corpus."""
+
+    def run(name, path):
+        files = {"test": (path.name, hashlib.sha256(path.read_bytes()).hexdigest())}
+        monkeypatch.setitem(corpora.CORPORA, name, replace(corpora.CORPORA[name], location=".", files=files))
+
+    return run
+
+
+def test_a_download_is_checked_and_cached(pin, tmp_path, monkeypatch):
+    monkeypatch.setattr(corpora, "HOST", tmp_path.as_uri())
+    path = tmp_path / "test.tsv"
+    path.write_text('"Wow\t6\tid1\nHm\t3,4\tid2\n')
+    pin("goemotions", path)
+    good = path.read_bytes()
+    path.write_text("tampered")
+    with pytest.raises(emoberta_cnn.InputError, match="checksum"):
+        load_data("goemotions").table("test")
+    path.write_bytes(good)
+    load_data("goemotions").table("test")
+    path.unlink()
+    table = load_data("goemotions").table("test")
+    assert (column(table, "text"), column(table, "label")) == (['"Wow', "Hm"], ["surprise", None])
+
+
+def test_emocontext_from_a_folder_with_its_official_metric(pin, model_dir, tmp_path):
+    (tmp_path / "test.txt").write_text(EMOCONTEXT)
+    for name in ("emocontext", "emocontext-3"):
+        pin(name, tmp_path / "test.txt")
+    table = load_data(tmp_path).table("test")
+    assert column(table, "text")[:3] == ['"hi', "NA", "None"] and column(table, "label") == [
+        None,
+        None,
+        "others",
+        None,
+        None,
+        "angry",
+    ]
+    assert column(load_data("emocontext-3", ReadOptions(corpora=str(tmp_path))).table("test"), "text") == [
+        "a",
+        "b",
+        "c",
+    ]
+    scores = emoberta_cnn.evaluate(tmp_path, model_dir)
+    assert (scores["official"], scores["missing_labels"], list(scores["per_class"])) == (
+        "micro_f1",
+        [],
+        ["angry", "happy", "others"],
+    )
+
+
+def test_dailydialog_leaves_a_misaligned_dialogue_unlabelled(pin, tmp_path):
+    with zipfile.ZipFile(tmp_path / "test.zip", "w") as archive:
+        archive.writestr("test/dialogues_test.txt", "Hi . __eou__ Yay ! __eou__\nA __eou__ B __eou__\n")
+        archive.writestr("test/dialogues_emotion_test.txt", "0 4 \n1 \n")
+    pin("dailydialog", tmp_path / "test.zip")
+    assert column(load_data(tmp_path).table("test"), "label") == ["none", "happiness", None, None]
+
+
+def table(**chats):
+    return make_table({"conversation": name, "text": text} for name, texts in chats.items() for text in texts)
+
+
+def test_leaks_are_found_however_they_are_spelled_but_stock_phrases_are_none():
+    greeting, story = (
+        "Thank you for calling, how can I help you today?",
+        "It's been three weeks and my parcel is still not here.",
+    )
+    held = table(a=["Yes."], b=[greeting, story, "Let me look."], c=["I waited up all night for that call"])
+    train = table(
+        short=["Yes."],
+        respelled=[greeting, story.upper().replace("'", " \u2019 "), "let me look"],
+        inside=["Hello", "I waited up all night for that call!", "Oh dear, tell me all about it"],
+        **{f"stock{number}": [greeting, f"Order {number}", "Let me look."] for number in range(6)},
+    )
+    kept, dropped = drop_leaks(train, [held])
+    assert dropped == 2 and set(column(kept, "conversation")) == {"short", *(f"stock{number}" for number in range(6))}
+
+
+def test_a_leak_through_augmented_copies_or_another_source_is_dropped(tmp_path):
+    rows = list(ticket_rows(12))
+    emoberta_cnn.augment(write_csv(tmp_path / "other.csv", rows), tmp_path / "other", method=["typo"], balance="40")
+    write_csv(tmp_path / "train.csv", ticket_rows(5, seed=1))
+    write_csv(tmp_path / "dev.csv", ticket_rows(5, seed=2))
+    write_csv(tmp_path / "test.csv", (row for row in rows if row["ticket_id"] == "t0"))
+    own, other = load_parts(load_recipe(data=[tmp_path, {"source": tmp_path / "other", "dev": False}]), 0)
+    assert own.leaks == 0 and other.leaks > 1
+    assert "t0" not in column(other.train, "conversation") + column(other.train, "source_conversation")

@@ -1,0 +1,102 @@
+import math
+
+import pytest
+import torch
+import transformers
+from tiny import LABELS, make_model
+
+from configuration_emoberta_cnn import EmoBertaCnnConfig
+from emoberta_cnn.models import load_model, new_model
+from modeling_emoberta_cnn import CnnHead
+
+
+def test_head_matches_the_equations_worked_by_hand():
+    backbone = {"model_type": "bert", "hidden_size": 1, "num_attention_heads": 1}
+    head = CnnHead(EmoBertaCnnConfig(backbone, kernel_sizes=[3], num_filters=1))
+    values = {
+        "convolutions.0.taps.weight": [[1.0], [2.0], [-1.0]],
+        "convolutions.0.bias": [0.5],
+        "projection.weight": [[0.5]],
+        "projection.bias": [-1.0],
+        "context.weight": [[2.0]],
+    }
+    head.load_state_dict({name: torch.tensor(value) for name, value in values.items()})
+    states, turn = torch.tensor([[[1.0], [3.0], [2.0], [4.0]]]), torch.tensor([[1, 1, 1, 2]])
+    member = turn[:, None] == torch.tensor([[1], [2]])
+
+    # Equation 7, with zeros beyond the turn: 0+2-3+.5 is negative, 1+6-2+.5, 3+4-0+.5; the second turn has 0+8-0+.5.
+    features = [0.0, 5.5, 7.5]
+    powers = [math.exp(2 * math.tanh(0.5 * c - 1)) for c in features]  # 8 and 9
+    pooled = sum(power * c for power, c in zip(powers, features, strict=True)) / sum(powers)  # 10
+    for head.pooling, expected in (("attention", pooled), ("max", 7.5), ("mean", 13 / 3)):
+        vectors = member.float() @ head(states, turn, member, None)
+        assert vectors.flatten().tolist() == pytest.approx([expected, 8.5], abs=1e-5)
+
+
+@pytest.mark.parametrize(("head", "activation"), [("first_token", torch.tanh), ("dense", torch.relu)])
+def test_plain_heads_read_the_first_token(backbones, head, activation):
+    model, tokenizer = make_model(backbones["bert"], head=head, layout="utterance")
+    inputs = tokenizer("the order came", return_tensors="pt")
+    first = model.emoberta(**inputs).last_hidden_state[:, 0]
+    torch.testing.assert_close(model(**inputs).logits, model.classifier(activation(model.emoberta.head.dense(first))))
+
+
+@pytest.mark.parametrize("kind", ["roberta", "bert"])
+def test_pretrained_encoder_arrives_and_acts_as_it_did(backbones, kind):
+    model, tokenizer = make_model(backbones[kind], layout="utterance")
+    inputs = tokenizer("the parcel was late", return_tensors="pt")
+    expected = transformers.AutoModel.from_pretrained(backbones[kind])(**inputs).last_hidden_state
+    torch.testing.assert_close(model.emoberta(**inputs).last_hidden_state, expected, atol=1e-5, rtol=0)
+
+
+def test_a_classifier_can_be_the_backbone(backbones, tmp_path):
+    classifier = transformers.AutoModelForSequenceClassification.from_pretrained(backbones["roberta"], num_labels=7)
+    classifier.save_pretrained(tmp_path / "emoberta-large")
+    transformers.AutoTokenizer.from_pretrained(backbones["roberta"]).save_pretrained(tmp_path / "emoberta-large")
+    model, _ = new_model(str(tmp_path / "emoberta-large"), LABELS)
+    torch.testing.assert_close(model.emoberta.backbone.state_dict(), classifier.roberta.state_dict())
+    assert model.config.lineage == ["tae898/emoberta-large"]
+
+
+def test_our_own_checkpoint_passes_on_its_head_and_shared_labels(model_dir):
+    parent, _ = load_model(model_dir)
+    model, _ = new_model(str(model_dir), ["bored", "anger"])
+    torch.testing.assert_close(model.emoberta.state_dict(), parent.emoberta.state_dict())
+    torch.testing.assert_close(model.classifier.weight[1], parent.classifier.weight[0])
+
+
+def test_other_backbones_are_refused(tmp_path):
+    transformers.GPT2Config().save_pretrained(tmp_path)
+    with pytest.raises(ValueError, match=r"'gpt2' model cannot be the backbone.*roberta"):
+        new_model(str(tmp_path), LABELS)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"format_version": 99}, "upgrade"),
+        ({"pooling": "sum"}, "attention, max, mean"),
+        ({"max_tokens": 9999}, "max_tokens"),
+    ],
+)
+def test_bad_settings_are_refused(settings, message):
+    with pytest.raises(ValueError, match=message):
+        EmoBertaCnnConfig(**settings)
+
+
+def test_token_logits_add_up_to_their_turns(backbones):
+    model, tokenizer = make_model(backbones["roberta"])
+    output = model(**tokenizer("great parcel", return_tensors="pt"), output_turns=True)
+    torch.testing.assert_close(output.token_logits.sum(1) + model.classifier.bias, output.logits)
+
+
+def test_a_window_holds_the_past_the_target_and_the_future(backbones):
+    from tokenization_emoberta_cnn import Turn
+
+    _, tokenizer = make_model(backbones["roberta"], layout="window", speakers="name", future_turns=1)
+    turns = [
+        Turn(row, 0, name, text)
+        for row, (name, text) in enumerate(zip("XYXY", ["late", "box", "here", "was"], strict=True))
+    ]
+    window = list(tokenizer.chunks(turns))[1]
+    assert tokenizer.decode(window.ids) == "<s> X: late</s></s> Y: box</s></s> X: here</s>"

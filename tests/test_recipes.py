@@ -1,0 +1,33 @@
+import math
+
+import pytest
+from tiny import ticket_rows, write_csv
+
+import emoberta_cnn
+from emoberta_cnn.data.corpora import CORPORA
+from emoberta_cnn.training.recipe import load_recipe, recipe_names
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_each_recipe_runs_a_few_steps_on_a_tiny_model(name, backbones, model_dir, tmp_path, monkeypatch):
+    monkeypatch.setattr("emoberta_cnn.training.curves.draw_curves", lambda *_: None)
+    for seed, split in enumerate(("train", "dev")):
+        write_csv(tmp_path / f"{split}.csv", ticket_rows(12, seed))
+    recipe = load_recipe(name)
+    entries = [
+        each if isinstance(each, dict) else {"source": each}
+        for each in (recipe.data if isinstance(recipe.data, list) else [recipe.data])
+    ]
+    assert all(each["source"] in CORPORA for each in entries)
+    small = {
+        "data": [each | {"source": tmp_path} for each in entries],
+        "backbone": backbones["bert"],
+        "mask_model": backbones["bert"],
+        "teacher": recipe.teacher and str(model_dir),
+        "layers": recipe.layers and [1],
+        "balance": "20" if str(recipe.balance).isdigit() else recipe.balance,
+        "max_tokens": 64,
+        "max_steps": 2,
+    }
+    facts = emoberta_cnn.train(name, output_dir=tmp_path / "out", **small)
+    assert facts["history"][-1]["step"] == 2 and math.isfinite(facts["history"][-1]["train_loss"])
