@@ -1,0 +1,29 @@
+"""How far int8 strays from fp32 on the dev splits, with 8-bit weights and with the 7-bit ones of older processors."""
+
+from unittest.mock import patch
+
+import numpy as np
+from common import corpus, make_parser
+
+from emoberta_cnn.evaluation.judged import judge
+from emoberta_cnn.inference import onnx_engine
+from emoberta_cnn.inference.engines import open_scorer
+
+parser = make_parser(__doc__)
+parser.add_argument("--models", nargs="+", default=["default", "fast"])
+args = parser.parse_args()
+
+print("| Model | Dev split | Weight bits | Same label | Change in F1 | Mean and largest change in a probability |")
+print("|---|---|---|---|---|---|")
+for model in args.models:
+    for name in ("meld", "goemotions"):
+        table = corpus(name, "dev", args.corpora)
+        exact = judge(open_scorer(model, "onnx"), table)
+        for levels in sorted({63, onnx_engine.weight_levels()}, reverse=True):
+            with patch.object(onnx_engine, "weight_levels", return_value=levels):
+                small = judge(open_scorer(model, "int8"), table)
+            same = np.mean(exact.predictions == small.predictions)
+            change = 100 * (small.scores()["weighted_f1"] - exact.scores()["weighted_f1"])
+            moved = np.abs(exact.probabilities - small.probabilities).max(1)
+            cells = f"{same:.1%} | {change:+.2f} | {moved.mean():.3f}, {moved.max():.2f}"
+            print(f"| `{model}` | {name} | {levels.bit_length() + 1} | {cells} |", flush=True)

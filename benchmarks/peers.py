@@ -1,0 +1,88 @@
+"""What people run in place of this project. Heads are untrained, since speed does not depend on the weights' values."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+Chats = list[list[dict[str, str]]]
+Run = Callable[[Chats], object]
+DISTILLED, BASE = "distilbert/distilroberta-base", "FacebookAI/roberta-base"
+WINDOW_TOKENS = 128
+
+
+@cache
+def classifier(name: str, attention: str = "sdpa") -> tuple[Any, Any]:
+    kind = transformers.AutoModelForSequenceClassification
+    model = kind.from_pretrained(name, num_labels=7, attn_implementation=attention)
+    return model, transformers.AutoTokenizer.from_pretrained(name, truncation_side="left")
+
+
+def texts(chats: Chats) -> list[str]:
+    return [turn["text"] for chat in chats for turn in chat]
+
+
+def windows(chats: Chats) -> list[str]:
+    """Each turn after its past. Twenty-five turns more than fill a window, so the peer is spared tokenising more."""
+    found = []
+    for chat in chats:
+        lines = [f"{turn['speaker'].upper()}: {turn['text']}" for turn in chat]
+        found += [f"{' '.join(lines[max(0, place - 25) : place])}</s></s>{line}" for place, line in enumerate(lines)]
+    return found
+
+
+def by_length(tokenizer: Any, inputs: list[str], size: int, tensors: str) -> list[dict[str, Any]]:
+    encoded = tokenizer(inputs, max_length=WINDOW_TOKENS, truncation=True)["input_ids"]
+    encoded.sort(key=len)
+    groups = (encoded[first : first + size] for first in range(0, len(encoded), size))
+    return [dict(tokenizer.pad({"input_ids": group}, return_tensors=tensors)) for group in groups]
+
+
+def stock(size: int) -> Run:
+    """The stock pipeline on DistilRoBERTa, without context."""
+    model, tokenizer = classifier(DISTILLED)
+    pipeline = transformers.pipeline("text-classification", model, tokenizer=tokenizer, device="cpu")
+    return lambda chats: pipeline(texts(chats), batch_size=size)
+
+
+def window(size: int) -> Run:
+    """EmoBERTa's method on RoBERTa-base."""
+    model, tokenizer = classifier(BASE)
+
+    @torch.inference_mode()
+    def run(chats: Chats) -> object:
+        return [model(**batch).logits for batch in by_length(tokenizer, windows(chats), size, "pt")]
+
+    return run
+
+
+def tuned(size: int) -> Run:
+    """DistilRoBERTa on ONNX Runtime with fused layers and dynamic int8, without context."""
+    session, tokenizer = quantised(), classifier(DISTILLED)[1]
+    return lambda chats: [session.run(None, batch) for batch in by_length(tokenizer, texts(chats), size, "np")]
+
+
+@cache
+def quantised() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    from onnxruntime import InferenceSession, quantization
+    from onnxruntime.transformers import optimizer
+
+    model, tokenizer = classifier(DISTILLED, "eager")
+    (sample,) = by_length(tokenizer, ["No.", "Two lengths, so that the mask is traced."], 2, "pt")
+    with tempfile.TemporaryDirectory() as scratch:
+        plain, fused, small = (str(Path(scratch, f"{name}.onnx")) for name in ("plain", "fused", "small"))
+        axes = dict.fromkeys(sample, {0: "rows", 1: "tokens"})  # noqa: RUF024
+        torch.onnx.export(model, tuple(sample.values()), plain, input_names=[*sample], dynamic_axes=axes, dynamo=False)
+        shape = model.config.num_attention_heads, model.config.hidden_size
+        optimizer.optimize_model(plain, "bert", *shape).save_model_to_file(fused)
+        quantization.quantize_dynamic(fused, small, extra_options={"DefaultTensorType": 1})
+        return InferenceSession(small)
+
+
+PEERS = {"stock": (stock, 32), "window": (window, 16), "tuned": (tuned, 32)}  # with their batch sizes
