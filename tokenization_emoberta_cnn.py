@@ -155,6 +155,7 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
     """The backbone's vocabulary, laid out as the model expects. The settings are those of `EmoBertaCnnConfig`."""
 
     model_input_names = ["input_ids", "attention_mask"]  # noqa: RUF012
+    _auto_class = "AutoTokenizer"  # what `register_for_auto_class` sets; calling it would import PyTorch
 
     def __init__(
         self,
@@ -332,6 +333,3 @@ def _grow(sizes: list[int], target: int, future_turns: int, room: int) -> tuple[
             room -= sizes[last]
         if last - first == width:
             return first, last
-
-
-EmoBertaCnnTokenizer.register_for_auto_class()

@@ -58,14 +58,15 @@ def stock_pipeline(model: str) -> Run:
 
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument("--turns", type=int, default=1000)
+    parser.add_argument("--turns", type=int, default=750)
     parser.add_argument("--seconds", type=float, default=3)
+    parser.add_argument("--models", nargs="+", default=["default", "fast"])
     args = parser.parse_args()
     print("| Data | Ours | Peer | Peer's turns/s | int8 | fp32 |\n|---|---|---|---|---|---|")
     for name, chats in workloads(args.corpora, args.turns).items():
         theirs: dict[tuple[str, str], float] = {}
         ours: dict[tuple[str, str], list[float]] = {}
-        for model, mode, peer in PAIRS:
+        for model, mode, peer in (each for each in PAIRS if each[0] in args.models):
             if (model, mode) not in ours:
                 loaded = (emoberta_cnn.load(model, engine=engine) for engine in ("int8", "onnx"))
                 runs = (each.predict_many if mode == "batch" else partial(live, each) for each in loaded)
@@ -74,7 +75,7 @@ def main() -> None:
             other = theirs[peer, mode] = rate(make(size if mode == "batch" else 1), chats, args.seconds)
             cells = " | ".join(f"{each:,.0f} ({each / other:.1f}x)" for each in ours[model, mode])
             print(f"| {name} | `{model}`, {mode} | `{peer}` | {other:,.0f} | {cells} |", flush=True)
-        for model in ("default", "fast"):
+        for model in args.models if ("stock", "batch") in theirs else ():
             own, other = rate(stock_pipeline(model), chats, args.seconds), theirs["stock", "batch"]
             print(
                 f"| {name} | `{model}`, stock pipeline | `stock` | {other:,.0f} | | {own:,.0f} ({own / other:.1f}x) |"

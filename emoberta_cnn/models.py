@@ -13,7 +13,7 @@ from configuration_emoberta_cnn import EmoBertaCnnConfig, check_backbone
 from emoberta_cnn import slim
 from emoberta_cnn.data.labels import normal_label
 from emoberta_cnn.errors import InputError
-from emoberta_cnn.locate import BUNDLED, SLIM_WEIGHTS, locate
+from emoberta_cnn.locate import BUNDLED, SLIM_WEIGHTS, is_hub_id, locate
 from modeling_emoberta_cnn import EmoBertaCnnForSequenceClassification as Classifier
 from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
 
@@ -101,6 +101,8 @@ def public_name(backbone: str) -> list[str]:
 
 
 def _model_type(name: str) -> str:
+    if not Path(name).is_dir() and "/" in name and not is_hub_id(name):
+        raise InputError(f"no model folder at {name}")
     settings, _ = PreTrainedConfig.get_config_dict(name)
     if "model_type" not in settings:
         raise InputError(f"{name} is not a transformers model: it has no config.json with a model_type")

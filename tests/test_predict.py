@@ -178,6 +178,15 @@ def test_help_imports_no_heavy_library():
     assert {"torch", "transformers", "datasets", "numpy"}.isdisjoint(python("-c", code).split())
 
 
+def test_a_built_graph_runs_without_pytorch(predict, model_dir, tickets):
+    predict(tickets, "--device", "cpu")
+    words = ["predict", str(tickets), "--model", str(model_dir), "--device", "cpu"]
+    output = python(
+        "-c", f"import sys; from emoberta_cnn.cli import main; main({words}); print('torch' in sys.modules)"
+    )
+    assert output.endswith("False\n")
+
+
 def test_a_dataframe_and_a_dataset_come_back_with_answers(recognizer):
     frame = pd.DataFrame(
         {"Author": ["Ana", "Bo", "Ana"], "said": ["late", None, "great"], "Emotion": [0, 1, 0]}, index=[7, 8, 9]

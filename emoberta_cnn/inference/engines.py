@@ -1,6 +1,7 @@
 """Chooses what runs a model, and keeps the graphs that were built for ONNX Runtime."""
 
 import hashlib
+import json
 import os
 import shutil
 from importlib.metadata import version
@@ -38,7 +39,13 @@ def open_scorer(model: str | Path, engine: str = "auto", device: str | None = No
     checked = engine == "auto" and model in CHECKED_LEVELS and weight_levels() >= CHECKED_LEVELS[str(model)]
     built = _build(folder, weight_levels() if checked or engine == "int8" else None)
     runner = OnnxEngine(built / GRAPH, model_settings(folder)["backbone_config"]["hidden_size"])
-    return Scorer(EmoBertaCnnTokenizer.from_pretrained(built), runner, model_labels(folder))
+    return Scorer(_tokenizer(built), runner, model_labels(folder))
+
+
+def _tokenizer(built: Path) -> EmoBertaCnnTokenizer:
+    """`from_pretrained` would import PyTorch, which takes longer than all the rest of a small job."""
+    settings = json.loads((built / "tokenizer_config.json").read_text(encoding="utf-8"))
+    return EmoBertaCnnTokenizer(tokenizer_file=str(built / "tokenizer.json"), **settings)
 
 
 def _device() -> str:
