@@ -15,7 +15,7 @@ from emoberta_cnn.slim import ENCODER
 from emoberta_cnn.training import lora
 from emoberta_cnn.training.examples import IGNORED
 
-DEV_METRICS = ("weighted_f1", "macro_f1", "accuracy", "loss")
+DEV_METRICS = ("weighted_f1", "macro_f1", "micro_f1", "accuracy", "loss")
 
 
 class QuietProgress(ProgressCallback):
@@ -72,9 +72,9 @@ class TurnTrainer(Trainer):
         return [judge(scorer, part.dev, part.data.corpus) for part in parts]
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
-        scores = [judged.scores() for judged in self.judge_dev()]
-        names = [*DEV_METRICS, *(["micro_f1"] if all("micro_f1" in each for each in scores) else [])]
-        metrics = {f"eval_{name}": float(np.mean([each[name] for each in scores])) for name in names}
+        # With no label to leave out, micro F1 is accuracy.
+        scores = [{"micro_f1": own["accuracy"]} | own for own in map(Judged.scores, self.judge_dev())]
+        metrics = {f"eval_{name}": float(np.mean([each[name] for each in scores])) for name in DEV_METRICS}
         shown = ", ".join(f"{100 * each['weighted_f1']:.1f}" for each in scores)
         log.info("Epoch %.3g: dev weighted F1 %s", self.state.epoch, shown)
         self.log(metrics)
