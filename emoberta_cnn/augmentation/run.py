@@ -7,7 +7,7 @@ from typing import Any
 from emoberta_cnn.augmentation.balance import balance
 from emoberta_cnn.augmentation.options import AugmentOptions
 from emoberta_cnn.data.options import ReadOptions, take_options
-from emoberta_cnn.data.splits import WHOLE, load_data
+from emoberta_cnn.data.splits import load_data
 from emoberta_cnn.data.stored import describe, save_folder
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import check_unused
@@ -18,7 +18,7 @@ def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any
     options = AugmentOptions(**take_options(settings, AugmentOptions))
     check_unused(Path(output_dir))
     source = load_data(data, ReadOptions(**settings))
-    splits = {"train" if name == WHOLE else name: source.table(name) for name in source.loaders}
+    splits = source.tables()
     targets = {"train": options.balance, "dev": options.dev_balance, "test": options.test_balance}
     if absent := [name for name, target in targets.items() if target and name not in splits]:
         raise InputError(f"there is no {absent[0]} split to balance, only: {', '.join(splits)}")

@@ -6,4 +6,5 @@ TRANSCRIPT_BYTES = 256 * 2**20  # WhatsApp, subtitles and plain text
 WORKBOOK_BYTES = 512 * 2**20  # unpacked
 NESTING = 64
 COLUMNS = 2_000
+LABELS = 1_000
 PAGE_TURNS = 500_000

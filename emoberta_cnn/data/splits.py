@@ -12,7 +12,7 @@ from datasets import Dataset, DatasetDict
 
 from emoberta_cnn.data.corpora import CORPORA, MELD, Corpus, corpus_file
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.table import column, conversations, from_conversations, make_table
+from emoberta_cnn.data.table import Splits, column, conversations, from_conversations, make_table
 from emoberta_cnn.errors import InputError, log
 
 WHOLE = "all"  # the one split of data that has none
@@ -24,12 +24,13 @@ Loaders = Mapping[str, Callable[[], Dataset]]
 
 @dataclass
 class Data:
-    """Splits, each read when it is asked for. `corpus` is the public corpus that they come from, if any."""
+    """Splits, each read when first asked for. `corpus` is the public corpus that they come from, if any."""
 
     loaders: Loaders
     corpus: Corpus | None = None
     hub_id: str | None = None
     facts: dict[str, Any] = field(default_factory=dict)
+    _tables: Splits = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -47,7 +48,13 @@ class Data:
         return split
 
     def table(self, split: str) -> Dataset:
-        return self.loaders[split]()
+        if split not in self._tables:
+            self._tables[split] = self.loaders[split]()
+        return self._tables[split]
+
+    def tables(self) -> Splits:
+        """Every split. Data that has none counts as train."""
+        return {"train" if name == WHOLE else name: self.table(name) for name in self.loaders}
 
 
 def load_data(data: Any, options: ReadOptions | None = None) -> Data:

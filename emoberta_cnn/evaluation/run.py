@@ -6,6 +6,7 @@ from typing import Any
 
 from datasets import Dataset
 
+from emoberta_cnn.data import limits
 from emoberta_cnn.data.corpora import Corpus
 from emoberta_cnn.data.labels import normal_label
 from emoberta_cnn.data.options import ReadOptions
@@ -18,8 +19,6 @@ from emoberta_cnn.evaluation.judged import Judged, judge
 from emoberta_cnn.evaluation.report import check_outputs, write_report
 from emoberta_cnn.inference.engines import open_scorer
 from emoberta_cnn.locate import model_settings
-
-MAX_LABELS = 1000
 
 
 def evaluate(
@@ -87,7 +86,7 @@ def _fold(
         fold = {ekman: name for name, ekman in corpus.as_ekman.items() if ekman in own and name not in own}
         if fold and corpus.background == "others":
             fold |= {label: "others" for label in own if label not in fold and label not in corpus.as_ekman}
-    if present and (len(present) > MAX_LABELS or {fold.get(label, label) for label in own}.isdisjoint(present)):
+    if present and (len(present) > limits.LABELS or {fold.get(label, label) for label in own}.isdisjoint(present)):
         raise InputError(
             f"the data's labels ({', '.join(present[:12])}) are not the model's ({', '.join(labels[:12])}); "
             "match them with --label-map OLD=NEW, or give --label-column"

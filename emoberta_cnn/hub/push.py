@@ -9,7 +9,7 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, DatasetCard, HfApi, get_token
 
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.splits import WHOLE, load_data
+from emoberta_cnn.data.splits import load_data
 from emoberta_cnn.data.stored import FACTS, describe, hub_facts, with_class_labels
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.hub.cards import dataset_card
@@ -51,7 +51,7 @@ def push_data(
 ) -> None:
     """Only the turn table's columns go. Each balancing is a config of its own."""
     source = load_data(data, options)
-    splits = {"train" if name == WHOLE else name: source.table(name) for name in source.loaders}
+    splits = source.tables()
     facts = describe(source, splits)
     config = facts["config"] = config or facts["config"]
     repo = open_repo(repo, "dataset", public)

@@ -9,6 +9,7 @@ import torch
 from datasets import Dataset
 from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 
+from emoberta_cnn.data import limits
 from emoberta_cnn.data.table import label_names
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.evaluation.contamination import tainted
@@ -27,7 +28,6 @@ from emoberta_cnn.training.targets import part_targets
 from emoberta_cnn.training.trainer import TurnTrainer
 
 CPU_BACKBONE, GPU_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/roberta-base"
-MAX_LABELS = 1000
 
 
 def train(recipe: str | Path | None = None, **settings: Any) -> dict[str, Any]:
@@ -67,8 +67,8 @@ def _trainer(
     plan: Recipe, arguments: TrainingArguments, parts: list[Part], table: Dataset, places: list[int], seed: int
 ) -> TurnTrainer:
     labels = label_names(table)
-    if not 2 <= len(labels) <= MAX_LABELS:
-        raise InputError(f"training needs 2 to {MAX_LABELS} labels and found {len(labels)}; see --label-column")
+    if not 2 <= len(labels) <= limits.LABELS:
+        raise InputError(f"training needs 2 to {limits.LABELS} labels and found {len(labels)}; see --label-column")
     set_seed(arguments.seed)
     model, tokenizer = _model(plan, labels)
     if arguments.device.type == "cpu":
