@@ -5,6 +5,7 @@ from common import make_parser
 import emoberta_cnn
 
 NOT_JOY = {"anger", "disgust", "fear", "neutral", "sadness"}
+CALM = {"joy", "neutral"}
 UPSET = {"anger", "disgust", "sadness"}
 # A conversation of two speakers in turn, and the labels that would do for its last turn.
 CASES = {
@@ -32,6 +33,18 @@ CASES = {
         (["I'm not angry with you."], {"neutral", "joy", "sadness"}),
         (["I am not scared any more."], {"neutral", "joy"}),
     ],
+    "negation, in other words": [
+        (["Don't worry, nobody here is livid."], CALM),
+        (["She isn't terrified of flying these days."], CALM),
+        (["I don't hate it."], CALM),
+        (["I don't feel gloomy at all."], CALM),
+        (["It wasn't disgusting, just plain."], CALM),
+        (["That doesn't bother me."], CALM),
+        (["I'm not satisfied with the repair."], UPSET),
+        (["This is not good enough."], UPSET),
+        (["I can't say that I enjoyed it."], NOT_JOY),
+        (["I couldn't be happier."], {"joy"}),
+    ],
     "emoji": [
         (["😂😂"], {"joy"}),
         (["😡"], {"anger"}),
@@ -46,6 +59,18 @@ CASES = {
         (["I'm terrified of what comes next.", "So am I."], {"fear"}),
         (["I take the bus on Mondays.", "Me too."], {"neutral"}),
         (["We're getting married!", "Oh my God!"], {"joy", "surprise"}),
+    ],
+    "such a reply, in other words": [
+        (["I'm over the moon about the new house!", "So are we."], {"joy"}),
+        (["I adore this song.", "So do I."], {"joy"}),
+        (["I'm devastated that the dog died.", "I am too."], {"sadness"}),
+        (["I'm livid. They lied to us again.", "As am I."], {"anger"}),
+        (["I'm petrified of that exam.", "I am as well."], {"fear"}),
+        (["That mould makes me want to vomit.", "Ditto."], {"disgust"}),
+        (["I'm in room four.", "So are we."], {"neutral"}),
+        (["I park behind the library.", "So do I."], {"neutral"}),
+        (["Does the dark terrify you?", "It does."], {"fear"}),
+        (["Does the shop open on Sundays?", "It does."], {"neutral"}),
     ],
 }
 

@@ -80,3 +80,14 @@ def refused(cli):
         return line
 
     return run
+
+
+@pytest.fixture
+def train(backbones, tickets, tmp_path):
+    import emoberta_cnn
+
+    def run(name="out", **settings):
+        defaults = {"data": tickets, "backbone": backbones["roberta"], "num_train_epochs": 2, **tiny.QUICK}
+        return emoberta_cnn.train(output_dir=tmp_path / name, **defaults | settings)
+
+    return run

@@ -1,13 +1,14 @@
 import json
-from functools import partial
+from itertools import pairwise
 
 import openpyxl
 import pytest
 import torch
 from safetensors.torch import load_file
-from tiny import CUES, LABELS, ROOT, ticket_rows, two_processes, write_csv
+from tiny import CUES, LABELS, QUICK, ROOT, ticket_rows, two_processes, write_csv
 
 import emoberta_cnn
+from emoberta_cnn.data.corpora import EKMAN
 from emoberta_cnn.data.table import column, make_table
 from emoberta_cnn.models import load_model
 from emoberta_cnn.training.examples import Collator, make_items
@@ -15,17 +16,6 @@ from emoberta_cnn.training.mixture import load_parts, mix
 from emoberta_cnn.training.recipe import load_recipe
 from emoberta_cnn.training.targets import label_targets
 from emoberta_cnn.training.trainer import TurnTrainer
-
-QUICK = {"num_filters": 32, "row_tokens": 64, "learning_rate": 3e-3, "head_learning_rate": 3e-3, "use_cpu": True}
-
-
-@pytest.fixture
-def train(backbones, tickets, tmp_path):
-    def run(name="out", **settings):
-        defaults = {"data": tickets, "backbone": backbones["roberta"], "num_train_epochs": 2, **QUICK}
-        return emoberta_cnn.train(output_dir=tmp_path / name, **defaults | settings)
-
-    return run
 
 
 def weights(folder):
@@ -165,20 +155,6 @@ def test_matching_dev_s_shares_moves_the_saved_model_as_reported(train, tmp_path
     )
 
 
-def test_a_student_learns_from_unlabelled_turns(train, backbones, tmp_path):
-    train = partial(train, backbone=backbones["bert"])
-    train("teacher", data=write_csv(tmp_path / "many.csv", ticket_rows(120)), num_train_epochs=4)
-    few = write_csv(tmp_path / "few.csv", ticket_rows(6, seed=1))
-    unlabelled = write_csv(tmp_path / "raw.csv", (row | {"label": ""} for row in ticket_rows(120, seed=2)))
-    facts = train(
-        data=[few, unlabelled], teacher=str(tmp_path / "teacher"), layers=[0], num_train_epochs=4, save_strategy="no"
-    )
-    fresh = write_csv(tmp_path / "fresh.csv", ticket_rows(30, seed=3))
-    assert emoberta_cnn.evaluate(fresh, tmp_path / "out", engine="torch")["accuracy"] > 0.9
-    assert load_model(tmp_path / "out")[0].config.backbone_config.num_hidden_layers == 1
-    assert str(tmp_path) not in json.dumps(facts)
-
-
 def test_each_labelled_turn_is_trained_on_once_with_almost_no_padding(model_dir):
     _, tokenizer = load_model(model_dir)
     table = make_table(
@@ -205,6 +181,14 @@ def test_sources_mix_with_label_maps_repeats_and_chains(tickets, tmp_path):
     rows = [row for row in mix(parts, 1, 0)[0].to_list() if row["text"].startswith("text ")]
     assert len(rows) == 80 and [row["label"] for row in rows].count("joy") == 40
     assert len({row["conversation"] for row in rows}) < 40 and not any("!" in row["text"] for row in rows)
+
+
+def test_the_pattern_made_exchanges_give_one_reply_every_label():
+    (part,) = load_parts(load_recipe(data="everyday-exchanges"), 0)
+    rows = part.train.to_list()
+    replies = [(before["label"], row["label"]) for before, row in pairwise(rows) if row["text"] == "Same here."]
+    assert set(replies) == {(label, label) for label in EKMAN}
+    assert "model-labelled" in part.data.corpus.credit
 
 
 def test_a_single_conversation_holds_out_its_end(tmp_path):

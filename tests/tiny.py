@@ -23,6 +23,7 @@ CUES = {"anger": "awful", "joy": "great", "neutral": "monday"}
 FILLER = ["the", "order", "came", "today", "parcel", "was", "here", "and", "late", "box", "not"]
 WORDS = [*CUES.values(), *FILLER]
 SIZE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+QUICK = {"num_filters": 32, "row_tokens": 64, "learning_rate": 3e-3, "head_learning_rate": 3e-3, "use_cpu": True}
 
 
 def save_backbone(kind, folder):

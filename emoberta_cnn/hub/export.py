@@ -24,19 +24,20 @@ def export(
     `scores` are `metrics.json` files to add to the card.
     """
     with staged_folder(folder) as draft:
-        facts = run_record(name)
+        source = locate(name)
+        facts = run_record(source)
         facts["scores"] = list(
             {(each["data"], each["split"]): each for each in [*facts.get("scores", []), *map(_scores, scores)]}.values()
         )
-        model, tokenizer = load_model(name)
+        model, tokenizer = load_model(source)
         if as_slim:
-            _save_slim(model, locate(name), draft)
+            _save_slim(model, source, draft)
             facts.pop("history", None)
         else:
             model.save_pretrained(draft)
             tokenizer.save_pretrained(draft)
-            if (locate(name) / "curves.png").exists():
-                shutil.copyfile(locate(name) / "curves.png", draft / "curves.png")
+            if (source / "curves.png").exists():
+                shutil.copyfile(source / "curves.png", draft / "curves.png")
         (draft / RUN_RECORD).write_text(json.dumps(facts), encoding="utf-8")
         card = model_card(model.config, facts, repo, as_slim)
         (draft / "README.md").write_text(card, encoding="utf-8")
