@@ -10,6 +10,7 @@ from tiny import CUES, LABELS, QUICK, ROOT, ticket_rows, two_processes, write_cs
 import emoberta_cnn
 from emoberta_cnn.data.corpora import EKMAN
 from emoberta_cnn.data.table import column, make_table
+from emoberta_cnn.evaluation.judged import Judged
 from emoberta_cnn.models import load_model
 from emoberta_cnn.training.examples import Collator, make_items
 from emoberta_cnn.training.mixture import load_parts, mix
@@ -119,15 +120,10 @@ def test_two_processes_and_accumulation_give_the_model_of_one_process(train, bac
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-4, rtol=0)
 
 
-def test_the_best_epoch_is_kept_and_training_stops_early(train, tmp_path, monkeypatch):
-    log, scores = TurnTrainer.log, iter([0.2, 0.9, 0.3, 0.4, 0.1])
-
-    def rigged(trainer, logs, *args):
-        if "eval_weighted_f1" in logs:
-            logs["eval_weighted_f1"] = next(scores)
-        log(trainer, logs, *args)
-
-    monkeypatch.setattr(TurnTrainer, "log", rigged)
+@pytest.mark.parametrize("course", [[(0.2, 1), (0.9, 2), (0.3, 1), (0.4, 1)], [(0.9, 2), (0.9, 1), (0.9, 1), (0.9, 3)]])
+def test_the_best_epoch_is_kept_and_training_stops_early(course, train, tmp_path, monkeypatch):
+    scores, rigged = Judged.scores, ({"weighted_f1": f1, "loss": loss} for f1, loss in course)
+    monkeypatch.setattr(Judged, "scores", lambda judged: scores(judged) | next(rigged, {}))
     history = train(num_train_epochs=9, patience=2, row_tokens=0, calibrate=False, save_total_limit=9)["history"]
     steps = [entry["step"] for entry in history if "eval_loss" in entry]
     assert len(steps) == 4

@@ -75,6 +75,8 @@ class TurnTrainer(Trainer):
         # With no label to leave out, micro F1 is accuracy.
         scores = [{"micro_f1": own["accuracy"]} | own for own in map(Judged.scores, self.judge_dev())]
         metrics = {f"eval_{name}": float(np.mean([each[name] for each in scores])) for name in DEV_METRICS}
+        # A small dev set often gives the same F1 again. The lower loss then wins, not the earlier, unsure model.
+        metrics["eval_merit"] = metrics["eval_weighted_f1"] - 1e-6 * metrics["eval_loss"]
         shown = ", ".join(f"{100 * each['weighted_f1']:.1f}" for each in scores)
         log.info("Epoch %.3g: dev weighted F1 %s", self.state.epoch, shown)
         self.log(metrics)
