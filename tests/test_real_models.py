@@ -30,6 +30,13 @@ def test_a_bundled_model_labels_clear_cases_and_its_engines_agree(name):
     assert np.abs(whole - exact).max(1).mean() < 0.03
 
 
+def test_the_default_model_reads_a_reply_by_the_turn_before_and_a_denial_as_calm():
+    openings = {"I miss him so much.": "sadness", "I'm so happy we won!": "joy", "I take the bus.": "neutral"}
+    chats = [[{"speaker": "A", "text": text}, {"speaker": "B", "text": "Me too."}] for text in openings]
+    answers = emoberta_cnn.load(device="cpu").predict_many([*chats, ["I'm not angry with you."]])
+    assert [chat[-1].emotion for chat in answers] == [*openings.values(), "neutral"]
+
+
 def test_the_readme_shows_real_output(cli, tmp_path):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     transcript = cli("predict", ROOT / "examples/support.csv", "--engine", "torch", "--device", "cpu")[1]

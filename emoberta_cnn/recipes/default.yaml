@@ -1,14 +1,10 @@
-# The bundled `default` model. First: train first-stage -o runs/first-stage, and train teacher -o runs/teacher
-backbone: ./runs/first-stage
-teacher: ./runs/teacher
-teacher_engine: int8
-teacher_weight: 0.75
+# The bundled `default` model. First: train second-stage -o runs/second-stage
+extends: second-stage
+backbone: ./runs/second-stage
 data:
-  - {source: meld, repeat: 3}
-  - {source: goemotions, repeat: 0.15, chain: 0.5, distil: false}  # the teacher knows only MELD's conventions
-lora_rank: 16
-learning_rate: 3e-4
-head_learning_rate: 1e-4
-roughen: 0.1
-num_train_epochs: 1
-cpu_bf16: true
+  - {source: meld, repeat: 1.5}
+  - {source: goemotions, repeat: 0.2, chain: 0.5, distil: false}
+  - {source: everyday-exchanges, repeat: 1.5, distil: false, dev: false}
+learning_rate: 1.5e-4
+head_learning_rate: 5e-5
+seed: 1

@@ -15,7 +15,6 @@ from emoberta_cnn.data.table import Record, conversations, label_names, make_tab
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.training.exchanges import EXCHANGES, exchanges
 from emoberta_cnn.training.recipe import Recipe
-from emoberta_cnn.training.remix import remix
 
 DEV_SHARE = 0.15
 CHAIN_TURNS = (2, 12)
@@ -30,7 +29,6 @@ class Entry:
     repeat: float = 1  # passes in an epoch; a fraction is a sample
     chain: float = 0  # share of lone texts to string into conversations, so that context does not give the source away
     distil: bool = True  # whether the teacher, if there is one, labels it
-    remix: int = 0  # unlabelled copies with spliced turns, for the teacher to answer
     dev: bool = True  # whether its dev split counts in choosing the model
 
 
@@ -64,14 +62,6 @@ def load_parts(recipe: Recipe, seed: int) -> list[Part]:
     return parts
 
 
-def remixed(parts: list[Part], seed: int) -> list[Part]:
-    """One more part for each source that asks for it. Made from train alone, after the leaks are gone."""
-    asking = [part for part in parts if part.entry.remix]
-    return [
-        Part(Entry(part.entry.source), part.data, remix(part.train, part.entry.remix, seed), None) for part in asking
-    ]
-
-
 def mix(parts: list[Part], roughen: float, seed: int) -> tuple[Dataset, list[int]]:
     """One epoch's turns, and where each stands in the parts' train tables laid end to end."""
     chance, places = random.Random(seed), count()
@@ -98,8 +88,6 @@ def _entry(value: Any) -> Entry:
 
 
 def _part(entry: Entry, recipe: Recipe, seed: int) -> Part:
-    if entry.remix and not (type(entry.remix) is int and entry.remix > 0 and recipe.teacher and entry.distil):
-        raise InputError("remix takes a whole number of copies, and needs a teacher to answer them")
     made = type(entry.source) is str and entry.source == EXCHANGES.name
     data = Data({WHOLE: exchanges}, EXCHANGES) if made else load_data(entry.source, recipe.read)
     if data.loaders.keys().isdisjoint({"train", WHOLE}):

@@ -36,7 +36,6 @@ def data_facts(part: Part) -> dict[str, Any]:
         "labelled_turns": sum(label is not None for label in column(part.train, "label")),
         "repeat": part.entry.repeat,
         "chain": part.entry.chain,
-        "remix": part.entry.remix,
         "leaks_dropped": part.leaks,
     }
 

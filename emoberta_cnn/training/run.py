@@ -22,7 +22,7 @@ from emoberta_cnn.training.arguments import fit_to_job, make_arguments, total_ba
 from emoberta_cnn.training.attention import use_plain_attention
 from emoberta_cnn.training.calibration import adjusted, best_temperature, fold_in, share_offsets
 from emoberta_cnn.training.examples import Collator, make_items
-from emoberta_cnn.training.mixture import Part, load_parts, mix, remixed
+from emoberta_cnn.training.mixture import Part, load_parts, mix
 from emoberta_cnn.training.recipe import Recipe, load_recipe
 from emoberta_cnn.training.targets import part_targets
 from emoberta_cnn.training.trainer import TurnTrainer
@@ -47,11 +47,10 @@ def train(recipe: str | Path | None = None, **settings: Any) -> dict[str, Any]:
     seed = arguments.seed if arguments.data_seed is None else arguments.data_seed
     with arguments.main_process_first(desc="reading data"):
         parts = load_parts(plan, seed)
-    material = parts + remixed(parts, seed)
-    table, places = mix(material, plan.roughen, seed)
+    table, places = mix(parts, plan.roughen, seed)
     run = folder.fingerprint(plan, table)
     checkpoint = arguments.resume_from_checkpoint or folder.last_checkpoint(output, run)
-    trainer = _trainer(plan, arguments, material, table, places, seed)
+    trainer = _trainer(plan, arguments, parts, table, places, seed)
     trainer.accelerator.wait_for_everyone()
     if arguments.should_save:
         folder.mark_started(output, run)
