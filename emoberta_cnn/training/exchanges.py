@@ -24,28 +24,27 @@ CONVERSATIONS = 600
 Exchange = list[tuple[str, str]]  # texts and labels
 
 STATES = {
-    "anger": "angry, mad, furious, annoyed, irritated, cross, fed up, outraged",
-    "disgust": "disgusted, grossed out, revolted, sickened, repulsed",
-    "fear": "scared, afraid, frightened, worried, nervous, anxious",
-    "joy": "happy, glad, pleased, delighted, thrilled, excited",
-    "sadness": "sad, upset, heartbroken, miserable, hurt, depressed",
-    "surprise": "surprised, shocked, amazed, stunned, astonished",
-    "neutral": "at home, ready, on the list, in town, free on Friday, a member, at the office, left-handed",
+    "anger": "angry|mad|furious|annoyed|irritated|cross|fed up|outraged",
+    "disgust": "disgusted|grossed out|revolted|sickened|repulsed",
+    "fear": "scared|afraid|frightened|worried|nervous|anxious",
+    "joy": "happy|glad|pleased|delighted|thrilled|excited",
+    "sadness": "sad|upset|heartbroken|miserable|hurt|depressed",
+    "surprise": "surprised|shocked|amazed|stunned|astonished",
+    "neutral": "at home|ready|on the list|in town|free on Friday|a member|at the office|left-handed",
 }
 REMARKS = {
-    "anger": "I hate being kept waiting, I've had enough of their excuses, I resent the way he spoke to us, "
-    "I'm sick of being ignored, I can't stand that man",
-    "disgust": "I find that sauce revolting, I think the toilets here are gross, I nearly threw up at the stench, "
+    "anger": "I hate being kept waiting|I've had enough of their excuses|I resent the way he spoke to us|"
+    "I'm sick of being ignored|I can't stand that man",
+    "disgust": "I find that sauce revolting|I think the toilets here are gross|I nearly threw up at the stench|"
     "I find his habits vile",
-    "fear": "I dread the results, I fear the worst, I keep panicking about the operation, "
-    "I get the creeps in that house",
-    "joy": "I love this place, I had a wonderful time, I can't wait for the trip, I really enjoyed the show, "
+    "fear": "I dread the results|I fear the worst|I keep panicking about the operation|I get the creeps in that house",
+    "joy": "I love this place|I had a wonderful time|I can't wait for the trip|I really enjoyed the show|"
     "I feel great today",
-    "sadness": "I feel so lonely, I cried all night, I wish she were still with us, I feel awful about losing it, "
+    "sadness": "I feel so lonely|I cried all night|I wish she were still with us|I feel awful about losing it|"
     "I miss the old days",
-    "surprise": "I can't believe they did that, I never saw that coming, I did not expect this at all",
-    "neutral": "I work in sales, I ordered the blue one, I usually pay by card, I live near the station, "
-    "I got the email, I have a meeting at ten, I use the mobile app",
+    "surprise": "I can't believe they did that|I never saw that coming|I did not expect this at all",
+    "neutral": "I work in sales|I ordered the blue one|I usually pay by card|I live near the station|"
+    "I got the email|I have a meeting at ten|I use the mobile app",
 }
 ABOUT = "|||| about it| about the delay| about the news| about all this| about what happened| today| right now"
 DEGREES = "|||so |really |very |quite |a bit "
@@ -75,15 +74,15 @@ def _conversation(chance: random.Random) -> Iterator[tuple[str, str]]:
 
 
 def _exchange(chance: random.Random) -> Exchange:
-    def pick(options: str, separator: str = "|") -> str:
-        return chance.choice(options.split(separator))
+    def pick(options: str) -> str:
+        return chance.choice(options.split("|"))
 
     label = chance.choice([*STATES, "neutral"])
     felt = label != "neutral"
-    state = pick(STATES[label], ", ")
+    state = pick(STATES[label])
     about = pick(ABOUT) * felt
     denied = DISPLEASED.get(state, "neutral")
-    claim = chance.choice([pick("I'm |I am ") + pick(DEGREES) * felt + state + about, pick(REMARKS[label], ", ")])
+    claim = chance.choice([pick("I'm |I am ") + pick(DEGREES) * felt + state + about, pick(REMARKS[label])])
     agreed = [(claim + pick(".|.|!" if felt else "."), label), (pick(AGREEMENTS) + ".", label)]
     question = (f"Are you {state}{about}?", "neutral")
     denial = [(pick(DENIALS).format(state) + about + ".", denied)]
