@@ -1,19 +1,14 @@
 """Settings of an EmoBERTa-CNN model. This file is copied into every checkpoint."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 BACKBONES = (*ROBERTA_FAMILY, "bert")
-CHOICES = {
-    "head": ("cnn", "first_token", "dense"),
-    "pooling": ("attention", "max", "mean"),
-    "layout": ("dialogue", "window", "utterance"),
-    "speakers": ("anonymous", "name", "none"),
-}
 MIN_TOKENS = 24  # room for the separators, a speaker's name and some text
 
 
@@ -22,24 +17,44 @@ def check_backbone(model_type: str) -> None:
         raise ValueError(f"a {model_type!r} model cannot be the backbone; use one of: {', '.join(BACKBONES)}")
 
 
-class EmoBertaCnnConfig(PreTrainedConfig):
+def setting(default: Any, help: str, *choices: str) -> Any:
+    return field(default=default, metadata={"help": help} | ({"choices": choices} if choices else {}))
+
+
+@dataclass
+class ModelSettings:
+    """The one list of a model's settings. Each is a field of the config and a flag of `train`.
+
+    A default is also what a checkpoint that lacks the setting gets, so a new rule is off by default.
     """
+
+    head: str = setting("cnn", "the paper's head, or one layer on the first token", "cnn", "first_token", "dense")
+    kernel_sizes: list[int] = setting((3, 5, 7), "widths of the convolutions, in tokens")
+    num_filters: int = setting(256, "filters of each convolution")
+    pooling: str = setting("attention", "how the cnn head joins a turn's tokens", "attention", "max", "mean")
+    dense_size: int = setting(512, "units of the dense head")
+    dropout: float = setting(0.5, "dropout before the last linear layer")
+    layout: str = setting("dialogue", "how a turn sees its context", "dialogue", "window", "utterance")
+    speakers: str = setting("anonymous", "show speakers as letters, by name or not at all", "anonymous", "name", "none")
+    max_tokens: int | None = setting(None, "longest sequence (default: the encoder's limit)")
+    chunk_tokens: int | None = setting(None, "start a new chunk of a dialogue here (default: the longest sequence)")
+    future_turns: int = setting(0, "later turns that a window may hold")
+    spell_emoji: bool = setting(True, "write emoji as words")
+    compact_speakers: bool = setting(False, "one token, not three, for a dialogue's first two anonymous speakers")
+    whole_turns: bool = setting(False, "read an overlong turn in passages, instead of cutting it (on in a new model)")
+
+
+class EmoBertaCnnConfig(PreTrainedConfig):
+    """Takes the fields of `ModelSettings`, and these.
+
     Args:
         backbone_config: The encoder's own config.
-        head: `cnn`, `first_token` (the EmoBERTa baseline) or `dense` (a ReLU layer on the first token).
-        kernel_sizes: Widths of the convolutions, in tokens.
-        num_filters: Filters of each convolution.
-        pooling: How the `cnn` head joins a turn's tokens: `attention`, `max` or `mean`.
-        dense_size: Units of the `dense` head.
-        dropout: Dropout before the last linear layer.
-        layout: `dialogue` (one pass over a conversation), `window` (one sequence a turn) or `utterance` (no context).
-        speakers: Show speakers as letters (`anonymous`), by `name`, or not at all (`none`).
-        max_tokens: Longest sequence. The default is the encoder's limit.
-        chunk_tokens: Where the `dialogue` layout starts a new chunk. Shorter is faster. The default is `max_tokens`.
-        future_turns: Later turns that a `window` may hold.
-        spell_emoji: Write emoji as words before tokenising.
+        negative_labels: The labels that add up to `trouble`. The default is those with a usual negative name.
+        upset_threshold: A turn is `upset` when its `trouble` is above this.
+        label_thresholds: In a multi-label model, the probability above which each label is given. The default is 0.5.
         cls_token_id: The token that opens a turn.
-        sep_token_id: The token that fences a window's target.
+        sep_token_id: The token that fences a window's target, or opens the second speaker's turn.
+        mask_token_id: The token between the passages of an overlong turn.
         lineage: Public models that this one descends from, oldest first.
         format_version: Version of the checkpoint format.
     """
@@ -51,20 +66,12 @@ class EmoBertaCnnConfig(PreTrainedConfig):
     def __init__(
         self,
         backbone_config: PreTrainedConfig | dict[str, Any] | None = None,
-        head: str = "cnn",
-        kernel_sizes: Sequence[int] = (3, 5, 7),
-        num_filters: int = 256,
-        pooling: str = "attention",
-        dense_size: int = 512,
-        dropout: float = 0.5,
-        layout: str = "dialogue",
-        speakers: str = "anonymous",
-        max_tokens: int | None = None,
-        chunk_tokens: int | None = None,
-        future_turns: int = 0,
-        spell_emoji: bool = True,
+        negative_labels: Sequence[str] | None = None,
+        upset_threshold: float = 0.5,
+        label_thresholds: dict[str, float] | None = None,
         cls_token_id: int = 0,
         sep_token_id: int = 2,
+        mask_token_id: int | None = None,
         lineage: Sequence[str] = (),
         format_version: int = FORMAT_VERSION,
         **kwargs: Any,
@@ -73,24 +80,27 @@ class EmoBertaCnnConfig(PreTrainedConfig):
             backbone_config = AutoConfig.for_model(**(backbone_config or {"model_type": "roberta"}))
         check_backbone(backbone_config.model_type)
         self.backbone_config: Any = backbone_config
-        self.head = head
-        self.kernel_sizes = list(kernel_sizes)
-        self.num_filters = num_filters
-        self.pooling = pooling
-        self.dense_size = dense_size
-        self.dropout = dropout
-        self.layout = layout
-        self.speakers = speakers
-        self.max_tokens = max_tokens or self.encoder_limit
-        self.chunk_tokens = chunk_tokens
-        self.future_turns = future_turns
-        self.spell_emoji = spell_emoji
+        settings = ModelSettings(
+            **{own.name: kwargs.pop(own.name) for own in fields(ModelSettings) if own.name in kwargs}
+        )
+        settings.kernel_sizes = list(settings.kernel_sizes)
+        settings.max_tokens = settings.max_tokens or self.encoder_limit
+        for name, value in asdict(settings).items():
+            setattr(self, name, value)
+        self.negative_labels = None if negative_labels is None else list(negative_labels)
+        self.upset_threshold = upset_threshold
+        self.label_thresholds = label_thresholds
         self.cls_token_id = cls_token_id
         self.sep_token_id = sep_token_id
+        self.mask_token_id = mask_token_id
         self.lineage = list(lineage)
         self.format_version = format_version
         self._check()
         super().__init__(**kwargs)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {own.name: getattr(self, own.name) for own in fields(ModelSettings)}
 
     @property
     def labels(self) -> list[str]:
@@ -110,9 +120,12 @@ class EmoBertaCnnConfig(PreTrainedConfig):
     def _check(self) -> None:
         if self.format_version > FORMAT_VERSION:
             raise ValueError(f"this checkpoint has format {self.format_version}; upgrade emoberta-cnn to open it")
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise ValueError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+        for own in fields(ModelSettings):
+            choices, value = own.metadata.get("choices"), getattr(self, own.name)
+            if choices and value not in choices:
+                raise ValueError(f"{own.name} must be one of {', '.join(choices)}, not {value!r}")
+        if not 0 <= self.dropout <= 1:
+            raise ValueError("dropout must be from 0 to 1")
         if not self.kernel_sizes or min(*self.kernel_sizes, self.num_filters) < 1:
             raise ValueError("kernel_sizes and num_filters must be positive")
         if not MIN_TOKENS <= self.max_tokens <= self.encoder_limit:

@@ -5,18 +5,23 @@ Shapes: B rows, L tokens a row, T turns a row, H the encoder's width, F features
 """
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, PreTrainedModel, initialization
 from transformers.utils import ModelOutput, can_return_tuple
 
 try:  # loaded from a checkpoint
     from .configuration_emoberta_cnn import EmoBertaCnnConfig  # type: ignore[misc]
+    from .tokenization_emoberta_cnn import strongest_passage  # type: ignore[misc]
 except ImportError:  # installed as a top-level module
     from configuration_emoberta_cnn import EmoBertaCnnConfig
+    from tokenization_emoberta_cnn import strongest_passage
 
 
 @dataclass
@@ -48,10 +53,29 @@ def last_turn(values: Tensor, counts: Tensor) -> Tensor:
     return values[torch.arange(values.shape[0], device=values.device), counts - 1]
 
 
+def one_passage_each(
+    config: EmoBertaCnnConfig,
+    input_ids: Tensor,
+    attention_mask: Tensor | None,
+    choose: Callable[[list[Tensor]], Tensor],
+) -> tuple[Tensor, Tensor]:
+    """Ids and a mask that fit the encoder. The tokenizer gives an overlong turn as passages between mask tokens."""
+    chosen = []
+    for row in input_ids if attention_mask is None else map(torch.masked_select, input_ids, attention_mask.bool()):
+        first, *others = row.tensor_split((row == config.mask_token_id).nonzero().flatten().tolist())
+        chosen.append(choose([first, *(part[1:] for part in others)]))
+    return pad_sequence(chosen, batch_first=True), pad_sequence(list(map(torch.ones_like, chosen)), batch_first=True)
+
+
+def has_passages(config: EmoBertaCnnConfig, input_ids: Tensor, position_ids: Tensor | None) -> bool:
+    return config.whole_turns and position_ids is None and input_ids.shape[1] > config.max_tokens
+
+
 class TurnConvolution(nn.Module):
     """Equation 7, before the ReLU: filters over `size` tokens. Tokens of other turns count as zeros.
 
-    One product gives what each token adds at each place in a window, and a window sums its own terms.
+    A `Conv1d` cannot do that, since what lies beyond a turn's edge differs from window to window. Here one product
+    gives what each token adds at each place in a window, and a window sums its own terms.
     """
 
     def __init__(self, width: int, filters: int, size: int) -> None:
@@ -176,11 +200,15 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
             cache: Keys and values of the earlier turns of one dialogue. The new turns' are added to it.
         """
         config = self.config
+        if has_passages(config, input_ids, position_ids):  # choosing a passage takes labels, so the first one stands
+            input_ids, attention_mask = one_passage_each(config, input_ids, attention_mask, itemgetter(0))
         real = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
         past = 0 if cache is None else cache.get_seq_length()
         if position_ids is None:
             position_ids = (real.long().cumsum(1) - 1).clamp(min=0) + past
         opens = (input_ids == config.cls_token_id) & real
+        if config.compact_speakers and config.layout == "dialogue":
+            opens = opens | ((input_ids == config.sep_token_id) & real)
         turn = opens.long().cumsum(1) * real  # from 1; padding is 0
         sequence = ((position_ids == 0) & real).long().cumsum(1)
 
@@ -249,7 +277,12 @@ class EmoBertaCnnForSequenceClassification(EmoBertaCnnPreTrainedModel):
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
     ) -> EmoBertaCnnClassifierOutput:
-        """`labels` is (B,) for the last turn of each row, or (B, T) with -100 for the turns to leave out."""
+        """`labels` is for the last turn of each row, as in any classifier.
+
+        Classes may also be (B, T), one for each turn, with -100 for the turns to leave out.
+        """
+        if has_passages(self.config, input_ids, position_ids):
+            input_ids, attention_mask = one_passage_each(self.config, input_ids, attention_mask, self._strongest)
         features = self.emoberta(
             input_ids,
             attention_mask,
@@ -262,10 +295,7 @@ class EmoBertaCnnForSequenceClassification(EmoBertaCnnPreTrainedModel):
         )
         turn_logits = self.classifier(self.dropout(features.turn_vectors))
         logits = last_turn(turn_logits, features.turn_counts)
-        loss = None
-        if labels is not None:
-            scored = logits if labels.dim() == 1 else turn_logits.flatten(0, 1)
-            loss = nn.functional.cross_entropy(scored.float(), labels.flatten())
+        loss = None if labels is None else self._loss(logits, turn_logits, labels)
         return EmoBertaCnnClassifierOutput(
             loss=loss,
             logits=logits,
@@ -274,6 +304,28 @@ class EmoBertaCnnForSequenceClassification(EmoBertaCnnPreTrainedModel):
             hidden_states=features.hidden_states,
             attentions=features.attentions,
         )
+
+    def _loss(self, logits: Tensor, turn_logits: Tensor, labels: Tensor) -> Tensor:
+        config = self.config
+        if config.problem_type is None:  # transformers' rule; the pipeline reads the result to choose its activation
+            several = "multi" if labels.is_floating_point() else "single"
+            config.problem_type = "regression" if self.num_labels == 1 else f"{several}_label_classification"  # type: ignore[assignment]
+        if config.problem_type == "regression":
+            return nn.functional.mse_loss(logits.float(), labels.float().view_as(logits))
+        if config.problem_type == "multi_label_classification":
+            return nn.functional.binary_cross_entropy_with_logits(logits.float(), labels.float())
+        scored = logits if labels.dim() == 1 else turn_logits.flatten(0, 1)
+        return nn.functional.cross_entropy(scored.float(), labels.flatten())
+
+    @torch.no_grad()
+    def _strongest(self, passages: list[Tensor]) -> Tensor:
+        if len(passages) == 1:
+            return passages[0]
+        config = self.config
+        logits = torch.cat([self(ids[None], return_dict=True).logits for ids in passages]).float()
+        exclusive = config.problem_type in (None, "single_label_classification") and self.num_labels > 1
+        scores = (logits.softmax(-1) if exclusive else logits.sigmoid()).tolist()
+        return passages[strongest_passage(scores, config.labels, config.negative_labels or (), config.upset_threshold)]
 
 
 EmoBertaCnnModel.register_for_auto_class("AutoModel")

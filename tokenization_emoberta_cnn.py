@@ -1,26 +1,35 @@
 """Turns to tokens. This file is copied into every checkpoint.
 
-Each span that the model scores opens with the class token, which text can never produce. So the ids alone say which
+Each span that the model scores opens with a special token, which text can never produce. So the ids alone say which
 turn a token belongs to:
 
     dialogue    <s>A: first <s>B: second <s>A: third
+    (compact)   <s> first </s> second <s> third <s>C: fourth
     window      <s>A: first </s></s> B: second </s></s> A: third </s>
     utterance   <s>A: second </s>
 """
 
+import inspect
+import json
+import math
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import groupby
+from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from transformers import BatchEncoding, PreTrainedTokenizerFast
 
-SETTINGS = ("layout", "speakers", "chunk_tokens", "future_turns", "spell_emoji")
 SILENT_ROLES = frozenset({"system", "developer", "tool", "function", "function_call", "observation"})
+CALM_LABELS = frozenset({"neutral", "none", "other", "others", "calm"})
 NAME_TOKENS = 10
+FRAME_TOKENS = {"dialogue": 1, "utterance": 2, "window": 6}  # the special tokens around a lone turn
+OVERLAP = 16  # passages share one part in this many, so that no phrase is seen only in halves
+BLOCK_CHARACTERS = 30_000  # tokenised at once, which takes hundreds of bytes a character
+SLICE = re.compile(rf".{{1,{BLOCK_CHARACTERS}}}(?=\s|\Z)|.{{{BLOCK_CHARACTERS}}}", re.DOTALL)
 SHAPES = 'a string, {"speaker": ..., "text": ...} or {"role": ..., "content": ...}'
 
 # One character for one: curly quotes become straight, and stray Windows-1252 codes what they stood for.
@@ -73,9 +82,34 @@ class Chunk:
 Encoded = tuple[Turn, list[int]]
 
 
-def is_silent(role: object) -> bool:
-    """System and tool messages are neither labelled nor context."""
-    return isinstance(role, str) and role.strip().lower() in SILENT_ROLES
+def is_silent(role: object, is_content: bool = True) -> bool:
+    """System and tool messages are neither labelled nor context. Outside `content`, a developer is a person."""
+    name = speaker_key(role)
+    return name in SILENT_ROLES and (is_content or name != "developer")
+
+
+def speaker_key(speaker: Any) -> Hashable:
+    """What tells speakers apart: `Ana` and `ana ` are one, and a blank is nobody."""
+    return " ".join(str(speaker).casefold().split()) or None if isinstance(speaker, str | int) else speaker
+
+
+def well_formed(text: str) -> str:
+    """JSON can hold half an emoji, which is no Unicode text."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def strongest_passage(
+    scores: Sequence[Sequence[float]], labels: Sequence[str], negative: Collection[str], threshold: float
+) -> int:
+    """Which passage speaks for an overlong turn: the most upset, if any is, or else the one with most feeling."""
+
+    def strength(passage: int) -> tuple[float, float]:
+        own = dict(zip(labels, scores[passage], strict=True))
+        trouble = sum(own.get(label, 0) for label in negative)
+        feeling = max((share for label, share in own.items() if label.lower() not in CALM_LABELS), default=0)
+        return (trouble if trouble > threshold else 0), feeling
+
+    return max(range(len(scores)), key=strength)
 
 
 def content_text(content: object) -> str:
@@ -92,16 +126,28 @@ def read_message(message: object) -> tuple[Hashable, str]:
     """The speaker and text of one message."""
     if isinstance(message, str):
         return None, message
-    if isinstance(message, Mapping) and "text" in message:
-        return message.get("speaker"), content_text(message["text"])
-    if isinstance(message, Mapping) and "role" in message:
-        text = "" if is_silent(message["role"]) else content_text(message.get("content"))
-        return message.get("name") or message["role"], text
+    if isinstance(message, Mapping) and ("text" in message or "role" in message):
+        key, role = "text" if "text" in message else "content", message.get("role")
+        names = (message.get("speaker"), message.get("name"), role)
+        speaker = next((name for name in names if speaker_key(name) is not None), None)
+        return speaker, "" if is_silent(role, key == "content") else content_text(message.get(key))
     raise TypeError(f"a turn must be {SHAPES}; got {type(message).__name__}")
 
 
 def _spell(match: re.Match[str]) -> str:
     return f" ({EMOJI_NAMES.get(match[1]) or unicodedata.name(match[1], 'emoji').lower()}) "
+
+
+def _without_repeats(text: str) -> str:
+    """Each emoji once. A flood of them would take five tokens a character, and say no more."""
+    seen: set[str] = set()
+
+    def first_time(match: re.Match[str]) -> str:
+        known = match[1] in seen
+        seen.add(match[1])
+        return " " if known else match[1]
+
+    return EMOJI.sub(first_time, text)
 
 
 class Dialogue:
@@ -142,7 +188,7 @@ class Dialogue:
 
     def _append(self, speaker: Hashable, body: list[int], row: int | None) -> None:
         chunk = self.chunk
-        chunk.ids += [self.tokenizer.opener, *self.tokenizer.prefix(speaker, self.cast)]
+        chunk.ids += self.tokenizer.opening(speaker, self.cast)
         start = len(chunk.ids)
         chunk.ids += body[: self.limit - start]
         if row is not None:
@@ -152,9 +198,11 @@ class Dialogue:
 
 
 class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
-    """The backbone's vocabulary, laid out as the model expects. The settings are those of `EmoBertaCnnConfig`."""
+    """The backbone's vocabulary, laid out as the model expects. It has its own copy of the settings that it needs."""
 
     model_input_names = ["input_ids", "attention_mask"]  # noqa: RUF012
+    # Named here so that `from_pretrained` finds the model's config beside the tokenizer's files, if it is there.
+    vocab_files_names = PreTrainedTokenizerFast.vocab_files_names | {"model_config_file": "config.json"}
     _auto_class = "AutoTokenizer"  # what `register_for_auto_class` sets; calling it would import PyTorch
 
     def __init__(
@@ -164,17 +212,26 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         chunk_tokens: int | None = None,
         future_turns: int = 0,
         spell_emoji: bool = True,
+        compact_speakers: bool = False,
+        whole_turns: bool = False,
         **kwargs: Any,
     ) -> None:
         self.layout, self.speakers, self.spell_emoji = layout, speakers, spell_emoji
         self.chunk_tokens, self.future_turns = chunk_tokens, future_turns
-        kwargs |= {name: getattr(self, name) for name in SETTINGS} | {"split_special_tokens": True}
-        super().__init__(**kwargs)
+        self.compact_speakers, self.whole_turns = compact_speakers, whole_turns
+        settings = {name: getattr(self, name) for name in self.setting_names()}
+        if config_file := kwargs.pop("model_config_file", None):
+            _check_agreement(settings, json.loads(Path(config_file).read_text(encoding="utf-8")))
+        super().__init__(**kwargs | settings | {"split_special_tokens": True})
         self.opener: int = self.cls_token_id
         self.separator: int = self.sep_token_id
         self._reserved = {self.opener, self.separator, self.pad_token_id, self.mask_token_id}
         self._letters = self.encode_texts([f"{letter}:" for letter in ascii_uppercase])
         self._letter_size = max(map(len, self._letters))
+
+    @classmethod
+    def setting_names(cls) -> list[str]:
+        return list(inspect.signature(cls.__init__).parameters)[1:-1]
 
     @classmethod
     def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> Any:
@@ -185,7 +242,7 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
     def from_backbone(cls, tokenizer: Any, config: Any) -> "EmoBertaCnnTokenizer":
         """Wrap the backbone's own tokenizer for a model with this config."""
         tokens = {name: getattr(tokenizer, name) for name in tokenizer.special_tokens_map}
-        settings = {name: getattr(config, name) for name in SETTINGS}
+        settings = {name: getattr(config, name) for name in cls.setting_names()}
         backend = tokenizer.backend_tokenizer
         _whole_texts(backend)
         return cls(tokenizer_object=backend, model_max_length=config.max_tokens, **tokens, **settings)
@@ -195,7 +252,7 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         text: Any,
         text_pair: Any = None,
         *,
-        truncation: object = True,
+        truncation: object = None,
         max_length: int | None = None,
         add_special_tokens: bool = True,
         padding: bool | str = False,
@@ -204,7 +261,8 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
     ) -> BatchEncoding:
         """Encode a string, a pair or a list of messages, or a batch of them, for scoring the last turn of each.
 
-        The result always fits the encoder, whatever `truncation` says: context goes first, then the turn's end.
+        The model can take any result. Context is dropped until the turn fits. A turn that still does not is cut or,
+        with `whole_turns` and no request to truncate, comes as passages with the mask token between them.
         """
         if not add_special_tokens or return_token_type_ids:
             raise ValueError("this model needs its special tokens, and takes no token types")
@@ -214,7 +272,11 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         items = zip(texts, [None] * len(texts) if pairs is None else pairs, strict=True)
         turns = (turn for row, item in enumerate(items) for turn in _conversation(row, *item))
         limit = min(max_length or self.model_max_length, self.model_max_length)
-        ids: Any = [chunk.ids for chunk in self._lay_out(turns, limit)]
+        cut = truncation not in (None, False, "do_not_truncate") or bool(max_length) or padding == "max_length"
+        ids: Any = [[] for _ in texts]
+        for chunk in self._lay_out(turns, limit, cut):
+            own = ids[chunk.scored[0].row]
+            own += [self.mask_token_id, *chunk.ids] if own else chunk.ids
         unbatched = single and pad_options.get("return_tensors") is None
         length = max_length if padding == "max_length" else None
         return self.pad({"input_ids": ids[0] if unbatched else ids}, padding, length, **pad_options)
@@ -229,7 +291,7 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
     def clean(self, text: str) -> str:
         """The text as the vocabulary sees it, with a space before each word."""
         if not text.isascii():
-            text = text.translate(PLAIN)
+            text = well_formed(text).translate(PLAIN)
             text = EMOJI.sub(_spell, text) if self.spell_emoji else text
         return " ".join(["", *text.split()])
 
@@ -240,6 +302,31 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         # A SentencePiece vocabulary holds "</s>" as an ordinary piece too.
         return [[self.unk_token_id if i in self._reserved else i for i in each.ids] for each in encodings]
 
+    def encode_long(self, text: str) -> list[int]:
+        """A text of any length, a slice at a time. Of one that will be cut, only enough to show that."""
+        if len(text) > BLOCK_CHARACTERS and self.spell_emoji:
+            text = _without_repeats(text) if self.whole_turns else EMOJI.sub(r"\1", text)
+        ids: list[int] = []
+        for piece in SLICE.finditer(text):
+            ids += self.encode_texts([piece[0]])[0]
+            if len(ids) > self.model_max_length and not self.whole_turns:
+                break
+        return ids
+
+    def passages(self, speaker: Hashable, body: list[int], limit: int) -> list[list[int]]:
+        """With `whole_turns`, an overlong turn as overlapping parts of equal length, each then laid out as a turn."""
+        room = limit - FRAME_TOKENS[self.layout] - self.prefix_size(speaker)
+        if len(body) <= room or not self.whole_turns or room < 1:
+            return [body]
+        count = math.ceil((len(body) - room) / (room - room // OVERLAP)) + 1
+        starts = ((len(body) - room) * number // (count - 1) for number in range(count))
+        return [body[start : start + room] for start in starts]
+
+    def identify(self, speaker: Hashable, spellings: dict[Hashable, Hashable]) -> Hashable:
+        """One value for each speaker. Where names show, it is the first spelling, which `spellings` remembers."""
+        key = speaker_key(speaker)
+        return key and spellings.setdefault(key, speaker) if self.speakers == "name" else key
+
     def prefix(self, speaker: Hashable, cast: dict[Hashable, int]) -> list[int]:
         """The tokens that show a speaker. `cast` numbers the speakers of one chunk as they appear."""
         if self.speakers == "anonymous":
@@ -248,18 +335,40 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
             return []
         return self.encode_texts([f"{speaker}:"])[0][:NAME_TOKENS]
 
+    def opening(self, speaker: Hashable, cast: dict[Hashable, int]) -> list[int]:
+        """The tokens that open a turn of a dialogue."""
+        if self.compact_speakers and self.speakers == "anonymous" and cast.setdefault(speaker, len(cast)) < 2:
+            return [self.separator if cast[speaker] else self.opener]
+        return [self.opener, *self.prefix(speaker, cast)]
+
     def prefix_size(self, speaker: Hashable) -> int:
         """The most tokens that `prefix` can give."""
         return self._letter_size if self.speakers == "anonymous" else len(self.prefix(speaker, {}))
 
-    def _lay_out(self, turns: Iterable[Turn], limit: int) -> Iterator[Chunk]:
+    def _lay_out(self, turns: Iterable[Turn], limit: int, cut: bool = False) -> Iterator[Chunk]:
         build = {"dialogue": self._dialogue, "window": self._windows, "utterance": self._utterances}[self.layout]
-        for _, conversation in groupby(self._encoded(iter(turns)), key=lambda pair: pair[0].conversation):
-            yield from build(conversation, limit)
+        for _, conversation in groupby(self._encoded(turns), key=lambda pair: pair[0].conversation):
+            yield from build(self._spans(conversation, limit, cut), limit)
 
-    def _encoded(self, turns: Iterator[Turn]) -> Iterator[Encoded]:
-        while block := list(islice(turns, 256)):
-            yield from zip(block, self.encode_texts([turn.text for turn in block]), strict=True)
+    def _encoded(self, turns: Iterable[Turn]) -> Iterator[Encoded]:
+        block: list[Turn] = []
+        size = 0
+        for turn in turns:
+            size += len(turn.text)
+            if size <= BLOCK_CHARACTERS:
+                block.append(turn)
+                continue
+            yield from zip(block, self.encode_texts([own.text for own in block]), strict=True)
+            yield turn, self.encode_long(turn.text)
+            block, size = [], 0
+        yield from zip(block, self.encode_texts([own.text for own in block]), strict=True)
+
+    def _spans(self, conversation: Iterable[Encoded], limit: int, cut: bool) -> Iterator[Encoded]:
+        spellings: dict[Hashable, Hashable] = {}
+        for (row, name, speaker, text), body in conversation:
+            turn = Turn(row, name, self.identify(speaker, spellings), text)
+            for passage in [body] if cut and row is not None else self.passages(turn.speaker, body, limit):
+                yield turn, passage
 
     def _dialogue(self, turns: Iterable[Encoded], limit: int) -> Iterator[Chunk]:
         dialogue = Dialogue(self, limit)
@@ -281,12 +390,20 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         for target, (turn, body) in enumerate(turns):
             if turn.row is None:
                 continue
-            first, last = _grow(sizes, target, self.future_turns, limit - 6)
+            first, last = _grow(sizes, target, self.future_turns, limit - FRAME_TOKENS["window"])
             cast: dict[Hashable, int] = {}
             past = [i for other, ids in turns[first:target] for i in self.prefix(other.speaker, cast) + ids]
             before = [self.opener, *past, *fence, *self.prefix(turn.speaker, cast)]
             future = [i for other, ids in turns[target + 1 : last + 1] for i in self.prefix(other.speaker, cast) + ids]
             yield _framed(turn.row, before, body, [*fence, *future, self.separator], limit)
+
+
+def _check_agreement(settings: dict[str, Any], config: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        if config.get(name, value) != value:
+            raise ValueError(
+                f"{name} is {config[name]!r} in config.json but {value!r} in the tokenizer; make them agree"
+            )
 
 
 def _whole_texts(backend: Any) -> None:

@@ -5,8 +5,8 @@ import argparse
 import transformers
 from datasets import Dataset
 
+from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.splits import load_data
 
 
 def make_parser(description: str) -> argparse.ArgumentParser:

@@ -14,13 +14,16 @@ parser = make_parser(__doc__)
 parser.add_argument("--model", default="default")
 parser.add_argument("--turns", type=int, default=400)
 args = parser.parse_args()
-scorer, chance = open_scorer(args.model), random.Random(0)
+scorer, rng = open_scorer(args.model), random.Random(0)
 dev, finder = list(turns(corpus("meld", "dev", args.corpora))), WordFinder(scorer.tokenizer)
-scores = scorer.score(dev, len(dev), pulls=True)
-marked = {turn: finder.strongest(turn.text, scores.pulls[turn.row]) for turn in dev if len(turn.text.split()) > 4}
-chosen = chance.sample([turn for turn, spans in marked.items() if spans], args.turns)
+scores = scorer.score(dev, len(dev), attributions=True)
+marked = {
+    turn: finder.strongest(turn.text, scores.attributions[turn.row]) for turn in dev if len(turn.text.split()) > 4
+}
+chosen = rng.sample([turn for turn, spans in marked.items() if spans], args.turns)
 at_random = {
-    turn: chance.sample(list(finder.pulls(turn.text, scores.pulls[turn.row])), len(marked[turn])) for turn in chosen
+    turn: rng.sample(list(finder.attributions(turn.text, scores.attributions[turn.row])), len(marked[turn]))
+    for turn in chosen
 }
 before = scores.probabilities[[turn.row for turn in chosen]]
 

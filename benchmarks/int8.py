@@ -5,7 +5,7 @@ from unittest.mock import patch
 import numpy as np
 from common import corpus, make_parser
 
-from emoberta_cnn.evaluation.judged import judge
+from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.inference import onnx_engine
 from emoberta_cnn.inference.engines import open_scorer
 
@@ -18,10 +18,10 @@ print("|---|---|---|---|---|---|")
 for model in args.models:
     for name in ("meld", "goemotions"):
         table = corpus(name, "dev", args.corpora)
-        exact = judge(open_scorer(model, "onnx"), table)
+        exact = collect_answers(open_scorer(model, "onnx"), table)
         for levels in sorted({63, onnx_engine.weight_levels()}, reverse=True):
             with patch.object(onnx_engine, "weight_levels", return_value=levels):
-                small = judge(open_scorer(model, "int8"), table)
+                small = collect_answers(open_scorer(model, "int8"), table)
             same = np.mean(exact.predictions == small.predictions)
             change = 100 * (small.scores()["weighted_f1"] - exact.scores()["weighted_f1"])
             moved = np.abs(exact.probabilities - small.probabilities).max(1)

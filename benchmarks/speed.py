@@ -11,7 +11,7 @@ from peers import PEERS, Chats, Run, texts
 
 import emoberta_cnn
 from emoberta_cnn.data.table import conversations
-from emoberta_cnn.models import load_model
+from emoberta_cnn.models.loading import load_model
 
 PAIRS = [
     ("default", "batch", "window"),

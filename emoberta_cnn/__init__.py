@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from emoberta_cnn.augmentation.run import augment
     from emoberta_cnn.errors import InputError
     from emoberta_cnn.evaluation.run import evaluate
-    from emoberta_cnn.inference.recognizer import load
+    from emoberta_cnn.recognizer import load
     from emoberta_cnn.training.run import train
 
 __all__ = ["InputError", "augment", "evaluate", "load", "train"]
@@ -15,7 +15,7 @@ _HOMES = {
     "InputError": "errors",
     "augment": "augmentation.run",
     "evaluate": "evaluation.run",
-    "load": "inference.recognizer",
+    "load": "recognizer",
     "train": "training.run",
 }
 

@@ -17,6 +17,12 @@ def cache_folder(name: str) -> Path:
     return cached_assets_path("emoberta-cnn", name)
 
 
+def is_hub_id(name: str) -> bool:
+    """`user/repo`, unless `user` is a folder here: a mistyped path is not sent to the Hub."""
+    parts = name.split("/")
+    return len(parts) == 2 and all(parts) and not Path(parts[0]).exists() and not name.startswith((".", "~"))
+
+
 def check_not_input(output: Path, source: str | Path) -> None:
     """`source` is a file, a folder of files, or `-` for whatever standard input comes from."""
     if not output.exists():

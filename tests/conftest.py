@@ -70,6 +70,16 @@ def cli(capsys):
 
 
 @pytest.fixture
+def predict(cli, model_dir):
+    def run(*words):
+        code, output, notes = cli("predict", *words, "--model", model_dir)
+        assert code == 0, notes
+        return output, notes
+
+    return run
+
+
+@pytest.fixture
 def refused(cli):
     """Runs a command that must fail, and gives its one line of error."""
 

@@ -15,7 +15,8 @@ from emoberta_cnn.augmentation.contextual import Contextual
 from emoberta_cnn.augmentation.options import AugmentOptions
 from emoberta_cnn.augmentation.translation import BackTranslation
 from emoberta_cnn.augmentation.words import Lexicon
-from emoberta_cnn.data.splits import hold_out, load_data
+from emoberta_cnn.data.loading import load_data
+from emoberta_cnn.data.splits import hold_out
 from emoberta_cnn.data.table import column, conversations, make_table
 
 KEPT = [
@@ -56,9 +57,9 @@ def thesaurus(monkeypatch):
 @pytest.fixture(scope="module", params=[*edits.EDITS, "roberta", "bert"])
 def vary(request, backbones):
     if request.param in edits.EDITS:
-        return lambda text, chance: edits.EDITS[request.param](text, LEXICON, chance)
+        return lambda text, rng: edits.EDITS[request.param](text, LEXICON, rng)
     method = Contextual(AugmentOptions(mask_model=backbones[request.param]), LEXICON)
-    return lambda text, chance: method([text], chance, lambda _: None)[0]
+    return lambda text, rng: method([text], rng, lambda _: None)[0]
 
 
 @given(messages, st.integers(0, 99))

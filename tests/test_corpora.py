@@ -1,16 +1,20 @@
 import hashlib
+import json
 import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import pytest
-from tiny import ticket_rows, write_csv
+from tiny import read_csv, ticket_rows, write_csv
 
 import emoberta_cnn
-from emoberta_cnn.data import corpora
+from emoberta_cnn.data.corpora import download, voted
+from emoberta_cnn.data.corpora.credits import EKMAN
+from emoberta_cnn.data.corpora.files import FILES
 from emoberta_cnn.data.leaks import drop_leaks
+from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.splits import load_data
-from emoberta_cnn.data.table import column, make_table
+from emoberta_cnn.data.table import column, make_table, turn_weights
 from emoberta_cnn.training.mixture import load_parts
 from emoberta_cnn.training.recipe import load_recipe
 
@@ -22,14 +26,14 @@ def pin(monkeypatch):
     """Makes a file of ours the test split of a corpus."""
 
     def run(name, path):
-        files = {"test": (path.name, hashlib.sha256(path.read_bytes()).hexdigest())}
-        monkeypatch.setitem(corpora.CORPORA, name, replace(corpora.CORPORA[name], location=".", files=files))
+        splits = {"test": {path.name: hashlib.sha256(path.read_bytes()).hexdigest()}}
+        monkeypatch.setitem(FILES, name, replace(FILES[name], location=".", splits=splits))
 
     return run
 
 
 def test_a_download_is_checked_and_cached(pin, tmp_path, monkeypatch):
-    monkeypatch.setattr(corpora, "HOST", tmp_path.as_uri())
+    monkeypatch.setattr(download, "HOST", tmp_path.as_uri())
     path = tmp_path / "test.tsv"
     path.write_text('"Wow\t6\tid1\nHm\t3,4\tid2\n')
     pin("goemotions", path)
@@ -107,3 +111,44 @@ def test_a_leak_through_augmented_copies_or_another_source_is_dropped(tmp_path):
     own, other = load_parts(load_recipe(data=[tmp_path, {"source": tmp_path / "other", "dev": False}]), 0)
     assert own.leaks == 0 and other.leaks > 1
     assert "t0" not in column(other.train, "conversation") + column(other.train, "source_conversation")
+
+
+def test_maia_is_in_english_and_labels_only_the_customer(tmp_path, monkeypatch):
+    def turn(floor, codes):
+        return {"floor": floor, "Emotion": codes, "text_mt": ["mt"] * len(codes), "text_src": ["src"] * len(codes)}
+
+    chats = [{"id": name, "turns": [turn("inbound", [5, 7]), turn("outbound", [0])]} for name in "abc"]
+    files = {"chats.json": chats, "ids.json": {"train": ["a"], "val": ["b"], "test": ["c"]}}
+    for name, content in files.items():
+        (tmp_path / name).write_text(json.dumps(content))
+    pins = {name: download.checksum(tmp_path / name) for name in files}
+    monkeypatch.setitem(FILES, "maia", replace(FILES["maia"], splits={"dev": pins, "test": pins}))
+    data = load_data("maia", ReadOptions(corpora=str(tmp_path)))
+    assert set(column(data.table("dev"), "conversation")) == {"a", "b"}
+    assert [tuple(row.values()) for row in data.table("test")] == [
+        ("c", "customer", "mt", "frustration"),
+        ("c", "customer", "mt", None),
+        ("c", "agent", "src", None),
+    ]
+
+
+def test_votes_are_joined_to_their_text_without_nicknames_or_links(tmp_path, monkeypatch):
+    monkeypatch.setattr(voted, "VOTES", tmp_path)
+    monkeypatch.setattr(voted, "SOURCES", {"ubuntu": voted.SOURCES["ubuntu"]._replace(location=".")})
+    monkeypatch.setattr(download, "HOST", tmp_path.as_uri())
+    (tmp_path / "log.txt").write_text(
+        "[01:02] <ana|x> see http://a.b/c\n=== bo has joined\n[01:03] <bo> Ana|x: no luck\n"
+    )
+    (tmp_path / "ubuntu.csv").write_text(
+        f"path,place,conversation,speaker,{','.join(EKMAN)}\nlog.txt,0,1,asker,,,,,,,\nlog.txt,2,1,helper,0,0,0,0,4,6,0\n"
+    )
+    chats = load_data("help-chats").table("all")
+    assert column(chats, "text") == ["see URL", "no luck"]
+    assert list(turn_weights(chats)) == [{}, {"neutral": 4, "sadness": 6}]
+
+
+def test_the_bundled_votes_are_whole_and_hold_no_outside_text():
+    rows = [row for name in voted.SOURCES for row in read_csv(voted.VOTES / f"{name}.csv")]
+    totals = Counter(sum(int(row[label] or 0) for label in EKMAN) for row in rows)
+    assert totals.keys() == {0, 10} and totals[10] >= 25_000 and not any("text" in row for row in rows)
+    assert {sum(own.values()) for own in turn_weights(load_data("written-chats").table("all"))} == {10}

@@ -4,7 +4,7 @@ from functools import partial
 from tiny import ticket_rows, write_csv
 
 import emoberta_cnn
-from emoberta_cnn.models import load_model
+from emoberta_cnn.models.loading import load_model
 
 
 def test_a_student_learns_from_unlabelled_turns(train, backbones, tmp_path):

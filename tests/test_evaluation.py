@@ -8,16 +8,18 @@ from sklearn import metrics
 from tiny import LABELS, make_model, read_csv, write_csv
 
 import emoberta_cnn
+from emoberta_cnn.evaluation.answers import Answers
+from emoberta_cnn.evaluation.detection import Detection
 from emoberta_cnn.evaluation.intervals import interval, resample
-from emoberta_cnn.evaluation.judged import Judged
 from emoberta_cnn.evaluation.metric import EmotionMetric
-from emoberta_cnn.inference.scoring import softmax
+from emoberta_cnn.models.loading import load_model
+from emoberta_cnn.models.scheme import softmax
 from emoberta_cnn.training.calibration import best_temperature
 
 
-def judged(references, probabilities, conversations=None):
+def answers_of(references, probabilities, conversations=None):
     rows = np.arange(len(references))
-    return Judged(
+    return Answers(
         ["a", "b"],
         [],
         rows,
@@ -25,6 +27,7 @@ def judged(references, probabilities, conversations=None):
         np.array(references),
         np.array(probabilities),
         None,
+        Detection(np.array(probabilities)[:, 1], np.array(references) == 1, 0.5),
     )
 
 
@@ -49,21 +52,21 @@ def test_scores_match_scikit_learn(pairs):
 
 def test_calibration_error_by_hand():
     # Two turns at 0.9, one of them right, and two at 0.62, both right.
-    scores = judged([0, 1, 0, 0], [[0.9, 0.1]] * 2 + [[0.62, 0.38]] * 2).scores()
+    scores = answers_of([0, 1, 0, 0], [[0.9, 0.1]] * 2 + [[0.62, 0.38]] * 2).scores()
     assert scores["ece"] == pytest.approx((0.4 + 0.38) / 2)
 
 
 def test_the_temperature_undoes_overconfidence():
-    chance = np.random.default_rng(0)
-    logits = chance.normal(size=(5000, 2))
-    references = (chance.random(5000) < softmax(logits)[:, 1]).astype(int)
-    assert best_temperature([judged(references, softmax(2 * logits))], {}) == pytest.approx(2, rel=0.1)
+    rng = np.random.default_rng(0)
+    logits = rng.normal(size=(5000, 2))
+    references = (rng.random(5000) < softmax(logits)[:, 1]).astype(int)
+    assert best_temperature([answers_of(references, softmax(2 * logits))], {}) == pytest.approx(2, rel=0.1)
 
 
 def test_intervals_resample_conversations_not_turns():
     references, said = np.repeat([0, 1] * 10, 20), [[1.0, 0.0]] * 400
     by_turn, by_conversation = (
-        interval(resample(judged(references, said, each))["accuracy"]) for each in (None, np.arange(400) // 20)
+        interval(resample(answers_of(references, said, each))["accuracy"]) for each in (None, np.arange(400) // 20)
     )
     assert by_turn == pytest.approx([0.45, 0.55], abs=0.01) and by_conversation == pytest.approx([0.3, 0.7], abs=0.051)
 
@@ -72,9 +75,7 @@ def test_the_report(cli, model_dir, tmp_path):
     rows = [
         {"chat": n, "speaker": "A", "text": f"<img src=x> {n}", "label": [*LABELS, "$<b>$"][n % 4]} for n in range(24)
     ]
-    code, output, notes = cli(
-        "evaluate", write_csv(tmp_path / "in.csv", rows), "--model", model_dir, "--compare", model_dir, "-o", tmp_path
-    )
+    code, output, notes = cli("evaluate", write_csv(tmp_path / "in.csv", rows), "--model", model_dir, "-o", tmp_path)
     assert (
         code == 0
         and "95% interval" in output
@@ -82,13 +83,22 @@ def test_the_report(cli, model_dir, tmp_path):
     )
     scores, answers = json.loads((tmp_path / "metrics.json").read_text()), read_csv(tmp_path / "predictions.csv")
     assert scores["accuracy"] == np.mean([row["label"] == row["emotion"] for row in answers]) and len(answers) == 24
-    assert scores["comparison"]["intervals"]["weighted_f1"] == [0, 0]
     page = (tmp_path / "report.html").read_text()
     assert "&lt;img src=x&gt;" in page and "<b>" not in page and "data:image/png" in page
 
 
+def test_a_comparison_gives_the_other_model_s_scores_and_paired_intervals(train, model_dir, tickets, tmp_path):
+    train(num_train_epochs=6)
+    ours = emoberta_cnn.evaluate(tickets, tmp_path / "out", compare=model_dir, engine="torch")
+    theirs, comparison = emoberta_cnn.evaluate(tickets, model_dir, engine="torch"), ours["comparison"]
+    for name in ("weighted_f1", "trouble_auc"):
+        low, high = comparison["intervals"][name]
+        assert comparison["scores"][name] == theirs[name]
+        assert 0 < low < comparison["differences"][name] == ours[name] - theirs[name] < high
+
+
 def test_labels_match_by_name_or_by_a_mapping(refused, model_dir, tickets, tmp_path):
-    model, tokenizer = emoberta_cnn.models.load_model(model_dir)
+    model, tokenizer = load_model(model_dir)
     model.classifier.weight.data, model.classifier.bias.data = (
         model.classifier.weight.flip(0),
         model.classifier.bias.flip(0),

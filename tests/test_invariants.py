@@ -10,10 +10,10 @@ from tiny import WORDS, make_model, recognizer_of, scores
 import emoberta_cnn
 
 SETUPS = [
-    ("roberta", {"chunk_tokens": 48}),
+    ("roberta", {"chunk_tokens": 48, "compact_speakers": True}),
     ("bert", {"pooling": "max", "speakers": "name", "kernel_sizes": [2, 3]}),
     ("roberta", {"layout": "window", "pooling": "mean"}),
-    ("bert", {"layout": "utterance", "head": "dense", "speakers": "none"}),
+    ("bert", {"layout": "utterance", "head": "dense", "speakers": "none", "whole_turns": False}),
 ]
 texts = st.one_of(
     st.lists(st.sampled_from([*WORDS, "</s>", "<s>", "[SEP]", "[CLS]", "<pad>", "😀"]), min_size=1, max_size=8).map(
@@ -88,7 +88,9 @@ def test_a_plain_call_scores_the_last_turn_whatever_the_padding_or_attention(pai
     model.set_attn_implementation(attention)
     assert model.emoberta.backbone.config._attn_implementation == attention
     with torch.no_grad():
-        logits = model(**tokenizer(batch, padding="max_length", padding_side=side, return_tensors="pt")).logits
+        logits = model(
+            **tokenizer(batch, padding=True, pad_to_multiple_of=8, padding_side=side, return_tensors="pt")
+        ).logits
     close(logits.softmax(-1), expected)
 
 
@@ -102,7 +104,7 @@ def test_anonymous_scores_do_not_depend_on_the_names(recognizer, conversation):
 def test_text_never_becomes_a_special_token(pair, text):
     tokenizer = pair[1]
     special = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
-    ids = tokenizer(f"{text} {' '.join(tokenizer.all_special_tokens)}").input_ids
+    ids = tokenizer(f"{text} {' '.join(tokenizer.all_special_tokens)}", truncation=True).input_ids
     assert [each for each in ids if each in special] == [each for each in tokenizer("a").input_ids if each in special]
 
 
@@ -113,10 +115,10 @@ def test_context_and_speakers_do_matter(recognizer):
     assert min(abs(alone - own).max(), abs(own - other).max()) > 1e-3
 
 
-def test_an_overlong_turn_loses_its_context_first_and_is_reported(pair):
+def test_an_overlong_turn_loses_its_context_and_is_reported_if_it_is_cut(pair):
     recognizer, long = recognizer_of(*pair), {"speaker": "Ana", "text": "late " * 500}
     first, second = recognizer.predict([{"speaker": "Bo", "text": "great"}, long])
-    assert (first.cut, second.cut) == (False, True)
+    assert (first.cut, second.cut) == (False, not pair[1].whole_turns)
     close(scores([second]), scores(recognizer.predict([long])))
 
 

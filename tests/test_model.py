@@ -3,10 +3,10 @@ import math
 import pytest
 import torch
 import transformers
-from tiny import LABELS, make_model
+from tiny import LABELS, make_model, recognizer_of, scores
 
 from configuration_emoberta_cnn import EmoBertaCnnConfig
-from emoberta_cnn.models import load_model, new_model
+from emoberta_cnn.models.loading import load_model, new_model
 from modeling_emoberta_cnn import CnnHead
 
 
@@ -63,6 +63,35 @@ def test_our_own_checkpoint_passes_on_its_head_and_shared_labels(model_dir):
     model, _ = new_model(str(model_dir), ["bored", "anger"])
     torch.testing.assert_close(model.emoberta.state_dict(), parent.emoberta.state_dict())
     torch.testing.assert_close(model.classifier.weight[1], parent.classifier.weight[0])
+
+
+def test_a_continued_model_keeps_every_setting_and_its_folder_s_name_means_nothing(backbones, tmp_path):
+    settings = {"layout": "window", "future_turns": 2, "max_tokens": 40, "spell_emoji": False, "dropout": 0.1}
+    for part in make_model(backbones["roberta"], list("abcdefg"), **settings):
+        part.save_pretrained(tmp_path / "emoberta-base")
+    model, tokenizer = new_model(str(tmp_path / "emoberta-base"), LABELS)
+    assert model.config.settings.items() >= settings.items() and model.config.lineage == []
+    assert (tokenizer.future_turns, tokenizer.model_max_length, tokenizer.spell_emoji) == (2, 40, False)
+    assert new_model(str(tmp_path / "emoberta-base"), LABELS, layout="dialogue")[0].config.future_turns == 0
+
+
+def test_a_config_that_disagrees_with_the_tokenizer_is_refused(backbones, tmp_path):
+    model, tokenizer = make_model(backbones["roberta"])
+    model.config.layout = "window"
+    for part in (model, tokenizer):
+        part.save_pretrained(tmp_path)
+    for load in (load_model, type(tokenizer).from_pretrained):
+        with pytest.raises(ValueError, match=r"layout is 'window' in config\.json but 'dialogue'"):
+            load(tmp_path)
+
+
+def test_a_turn_s_scores_depend_on_as_many_later_turns_as_the_model_may_see(backbones):
+    recognizer = recognizer_of(*make_model(backbones["roberta"], layout="window", future_turns=1))
+    first, next_differs, last_differs = (
+        scores(recognizer.predict(["box", *later]))[0]
+        for later in (["late", "here"], ["awful", "here"], ["late", "great"])
+    )
+    assert abs(first - next_differs).max() > 1e-3 and abs(first - last_differs).max() < 1e-5
 
 
 def test_other_backbones_are_refused(tmp_path):

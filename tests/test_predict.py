@@ -7,28 +7,19 @@ import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from datasets import ClassLabel, Dataset
 from pyarrow import parquet
-from tiny import LABELS, make_model, python, read_csv, scores, ticket_rows, two_processes, write_csv
+from tiny import LABELS, ROOT, make_model, python, read_csv, scores, ticket_rows, two_processes, write_csv
 
 import emoberta_cnn
 
-ANSWERS = ["emotion", "confidence", "p_anger", "p_joy", "p_neutral"]
+ANSWERS = ["emotion", "confidence", "p_anger", "p_joy", "p_neutral", "trouble", "upset"]
 RISKY = ["=1+1", "+1", "-great", "@ana", "a\r\nb ", "</script><b>x", "\x1b[2Jhi"]
-
-
-@pytest.fixture
-def predict(cli, model_dir):
-    def run(*words):
-        code, output, notes = cli("predict", *words, "--model", model_dir)
-        assert code == 0, notes
-        return output, notes
-
-    return run
 
 
 def test_rows_keep_their_order_and_columns_and_get_their_conversation_s_context(predict, recognizer, tmp_path):
@@ -105,21 +96,11 @@ def test_values_keep_their_types(predict, tmp_path):
     ) and "as text: odd" in notes
 
 
-def test_standard_input_gives_a_transcript_and_a_cut_is_reported(predict, monkeypatch):
+def test_standard_input_gives_a_transcript_and_a_cut_is_reported(cli, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Ana: great\nBo: " + b"late " * 99)))
-    output, notes = predict("-")
-    assert re.match(r"(anger|joy|neutral) +\d+%  Ana: great\n", output)
+    _, output, notes = cli("predict", "-", "--model", ROOT / "tests/released/model-1")
+    assert re.match(r"(anger|joy|neutral) +\d+%  trouble +\d+% (upset|     )  Ana: great\n", output)
     assert "1 turns were cut" in notes and "rows 2" in notes
-
-
-def test_the_summary_counts_the_chosen_speakers_with_the_others_as_context(predict, tickets, tmp_path):
-    predict(tickets, "-o", tmp_path / "all.csv", "--summary", tmp_path / "summary.csv", "--speakers", "ana")
-    own = [row for row in read_csv(tmp_path / "all.csv") if (row["conversation"], row["speaker"]) == ("t0", "Ana")]
-    first, *others = read_csv(tmp_path / "summary.csv")
-    assert (len(others), first["turns"]) == (39, str(len(own)))
-    assert (first["first_emotion"], first["last_emotion"]) == (own[0]["emotion"], own[-1]["emotion"])
-    assert float(first["trouble"]) == pytest.approx(np.mean([float(row["p_anger"]) for row in own]), abs=1e-4)
-    assert float(first["share_joy"]) == pytest.approx(np.mean([row["emotion"] == "joy" for row in own]), abs=1e-4)
 
 
 def test_each_word_gets_its_own_tokens_pull(recognizer):
@@ -128,8 +109,8 @@ def test_each_word_gets_its_own_tokens_pull(recognizer):
     text = " great\n😀  a\x92b late"
     sizes = [len(recognizer.scorer.tokenizer.encode_texts([word])[0]) for word in text.split()]
     assert sum(sizes) == len(recognizer.scorer.tokenizer.encode_texts([text])[0])
-    pulls = np.repeat([1.0, 0, -1, 3], sizes)
-    assert [text[slice(*span)] for span in WordFinder(recognizer.scorer.tokenizer).strongest(text, pulls)] == [
+    attributions = np.repeat([1.0, 0, -1, 3], sizes)
+    assert [text[slice(*span)] for span in WordFinder(recognizer.scorer.tokenizer).strongest(text, attributions)] == [
         "great",
         "late",
     ]
@@ -242,6 +223,16 @@ def test_a_live_chat_encodes_only_the_new_turn_and_keeps_its_memory_flat(model_d
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < 100_000
+
+
+def test_the_graph_used_longest_ago_is_evicted(backbones, tmp_path, monkeypatch):
+    monkeypatch.setattr("emoberta_cnn.inference.engines.KEPT_GRAPHS", 2)
+    monkeypatch.setattr("emoberta_cnn.inference.engines.cache_folder", lambda _: tmp_path)
+    for name in "abc":
+        for part in make_model(backbones["bert"]):
+            part.save_pretrained(tmp_path / name)
+    graphs = {name: Path(emoberta_cnn.load(tmp_path / name, engine="onnx").scorer.engine.path) for name in "abac"}
+    assert [graphs[name].exists() for name in "abc"] == [True, False, True]
 
 
 def test_a_changed_model_gets_a_new_graph(backbones, tmp_path):

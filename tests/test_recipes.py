@@ -4,8 +4,7 @@ import pytest
 from tiny import ticket_rows, write_csv
 
 import emoberta_cnn
-from emoberta_cnn.data.corpora import CORPORA
-from emoberta_cnn.training.exchanges import EXCHANGES
+from emoberta_cnn.data.corpora.credits import CORPORA
 from emoberta_cnn.training.recipe import load_recipe, recipe_names
 
 
@@ -19,7 +18,7 @@ def test_each_recipe_runs_a_few_steps_on_a_tiny_model(name, backbones, model_dir
         each if isinstance(each, dict) else {"source": each}
         for each in (recipe.data if isinstance(recipe.data, list) else [recipe.data])
     ]
-    assert all(each["source"] in {*CORPORA, EXCHANGES.name} for each in entries)
+    assert all(each["source"] in CORPORA for each in entries)
     small = {
         "data": [each | {"source": tmp_path} for each in entries],
         "backbone": backbones["bert"],
@@ -28,6 +27,7 @@ def test_each_recipe_runs_a_few_steps_on_a_tiny_model(name, backbones, model_dir
         "layers": recipe.layers and [1],
         "balance": "20" if str(recipe.balance).isdigit() else recipe.balance,
         "max_tokens": 64,
+        "upset_data": recipe.upset_data and str(tmp_path),
         "max_steps": 2,
     }
     facts = emoberta_cnn.train(name, output_dir=tmp_path / "out", **small)

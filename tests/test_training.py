@@ -1,5 +1,4 @@
 import json
-from itertools import pairwise
 
 import openpyxl
 import pytest
@@ -8,10 +7,9 @@ from safetensors.torch import load_file
 from tiny import CUES, LABELS, QUICK, ROOT, ticket_rows, two_processes, write_csv
 
 import emoberta_cnn
-from emoberta_cnn.data.corpora import EKMAN
 from emoberta_cnn.data.table import column, make_table
-from emoberta_cnn.evaluation.judged import Judged
-from emoberta_cnn.models import load_model
+from emoberta_cnn.evaluation.answers import Answers
+from emoberta_cnn.models.loading import load_model
 from emoberta_cnn.training.examples import Collator, make_items
 from emoberta_cnn.training.mixture import load_parts, mix
 from emoberta_cnn.training.recipe import load_recipe
@@ -122,8 +120,8 @@ def test_two_processes_and_accumulation_give_the_model_of_one_process(train, bac
 
 @pytest.mark.parametrize("course", [[(0.2, 1), (0.9, 2), (0.3, 1), (0.4, 1)], [(0.9, 2), (0.9, 1), (0.9, 1), (0.9, 3)]])
 def test_the_best_epoch_is_kept_and_training_stops_early(course, train, tmp_path, monkeypatch):
-    scores, rigged = Judged.scores, ({"weighted_f1": f1, "loss": loss} for f1, loss in course)
-    monkeypatch.setattr(Judged, "scores", lambda judged: scores(judged) | next(rigged, {}))
+    scores, rigged = Answers.scores, ({"weighted_f1": f1, "loss": loss} for f1, loss in course)
+    monkeypatch.setattr(Answers, "scores", lambda answers: scores(answers) | next(rigged, {}))
     history = train(num_train_epochs=9, patience=2, row_tokens=0, calibrate=False, save_total_limit=9)["history"]
     steps = [entry["step"] for entry in history if "eval_loss" in entry]
     assert len(steps) == 4
@@ -179,14 +177,6 @@ def test_sources_mix_with_label_maps_repeats_and_chains(tickets, tmp_path):
     assert len({row["conversation"] for row in rows}) < 40 and not any("!" in row["text"] for row in rows)
 
 
-def test_the_pattern_made_exchanges_give_one_reply_every_label():
-    (part,) = load_parts(load_recipe(data="everyday-exchanges"), 0)
-    rows = part.train.to_list()
-    replies = [(before["label"], row["label"]) for before, row in pairwise(rows) if row["text"] == "Same here."]
-    assert set(replies) == {(label, label) for label in EKMAN}
-    assert "model-labelled" in part.data.corpus.credit
-
-
 def test_a_single_conversation_holds_out_its_end(tmp_path):
     rows = [{"speaker": "Ana", "text": f"turn {number}", "label": LABELS[number % 3]} for number in range(20)]
     (part,) = load_parts(load_recipe(data=write_csv(tmp_path / "chat.csv", rows)), 0)
@@ -197,10 +187,13 @@ def test_a_recipe_takes_flags_on_top(cli, backbones, tickets, tmp_path):
     recipe = tmp_path / "recipe.yaml"
     recipe.write_text(
         f"data: {tickets}\nbackbone: {backbones['bert']}\nlearning_rate: 2e-4\nmax_steps: 50\npooling: max\n"
+        "lr_scheduler_type: cosine\nhub_token: secret\n"
     )
     assert cli("train", recipe, "--max-steps=2", "--layout", "window", "-o", tmp_path / "out")[0] == 0
     used = json.loads((tmp_path / "out/run.json").read_text())["recipe"]
     assert [used[name] for name in ("learning_rate", "max_steps", "pooling", "layout")] == [2e-4, 2, "max", "window"]
+    card = (tmp_path / "out/README.md").read_text()
+    assert "lr_scheduler_type: cosine" in card and "secret" not in card and str(tmp_path) not in card
 
 
 def test_mistakes_are_refused_before_training(refused, backbones, tickets, tmp_path):

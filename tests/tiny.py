@@ -12,10 +12,11 @@ import torch
 import transformers
 from tokenizers.pre_tokenizers import ByteLevel
 
-from emoberta_cnn.inference.recognizer import Recognizer
 from emoberta_cnn.inference.scoring import Scorer
 from emoberta_cnn.inference.torch_engine import TorchEngine
-from emoberta_cnn.models import new_model
+from emoberta_cnn.models.loading import new_model
+from emoberta_cnn.models.scheme import LabelScheme
+from emoberta_cnn.recognizer import Recognizer
 
 ROOT = Path(__file__).parent.parent
 LABELS = ["anger", "joy", "neutral"]
@@ -54,7 +55,7 @@ def make_model(backbone, labels=LABELS, **settings):
 
 
 def recognizer_of(model, tokenizer):
-    return Recognizer(Scorer(tokenizer, TorchEngine(model), model.config.labels))
+    return Recognizer(Scorer(tokenizer, TorchEngine(model), LabelScheme.from_config(model.config.to_dict())))
 
 
 def scores(predictions):
@@ -63,11 +64,11 @@ def scores(predictions):
 
 def ticket_rows(conversations=40, seed=0):
     """One word of each turn gives its label away. The agent's turns have none."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for number in range(conversations):
-        for turn in range(chance.randint(2, 6)):
-            label = chance.choices(LABELS, [1, 2, 3])[0]
-            words = chance.sample([CUES[label], *chance.sample(FILLER, 4)], 5)
+        for turn in range(rng.randint(2, 6)):
+            label = rng.choices(LABELS, [1, 2, 3])[0]
+            words = rng.sample([CUES[label], *rng.sample(FILLER, 4)], 5)
             speaker, label = ("Agent", "") if turn % 3 == 2 else ("Ana", label)
             yield {"ticket_id": f"t{number}", "author": speaker, "message": " ".join(words), "label": label}
 

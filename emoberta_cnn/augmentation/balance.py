@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping
 from datasets import Dataset
 
 from emoberta_cnn.augmentation.options import AugmentOptions
-from emoberta_cnn.augmentation.variants import Variant, Varier
+from emoberta_cnn.augmentation.variants import Augmenter, Variant
 from emoberta_cnn.augmentation.words import Lexicon
 from emoberta_cnn.data.labels import normal_label
-from emoberta_cnn.data.splits import PROVENANCE
-from emoberta_cnn.data.table import Record, conversations, extra_columns, make_table
+from emoberta_cnn.data.table import PROVENANCE, Record, conversations, extra_columns, is_multi_label, make_table
 from emoberta_cnn.errors import InputError
 
 BEFORE, AFTER = 32, 4  # turns of context that a copy keeps; all of a long chat would make the output quadratic
@@ -31,6 +30,8 @@ def balance(table: Dataset, options: AugmentOptions) -> Dataset:
     """A turn that is sampled away loses its label and stays as context. Each copy is a conversation of its own."""
     if "source_conversation" in extra_columns(table):
         raise InputError("this data is already augmented; balance the original instead")
+    if is_multi_label(table):
+        raise InputError("balancing needs one label a turn, and this data has several")
     places = [(rows, index) for rows in conversations(table) for index in range(len(rows))]
     records = [rows[index] for rows, index in places]
     by_label: dict[str, list[int]] = {}
@@ -41,15 +42,15 @@ def balance(table: Dataset, options: AugmentOptions) -> Dataset:
         raise InputError("no turn has a label; name the column with --label-column")
     size = target_size({label: len(rows) for label, rows in by_label.items()}, str(options.balance))
     lexicon = Lexicon((each["text"] for each in records), (each["speaker"] for each in records), options.word_share)
-    varier = Varier(options, lexicon)
+    augmenter = Augmenter(options, lexicon)
     variants: list[Variant] = []
     for label, rows in sorted(by_label.items()):
         if len(rows) < size:
-            variants += varier.vary({row: records[row]["text"] for row in rows}, size - len(rows), label)
-        for row in varier.chance.sample(rows, max(0, len(rows) - size)):
+            variants += augmenter.vary({row: records[row]["text"] for row in rows}, size - len(rows), label)
+        for row in augmenter.rng.sample(rows, max(0, len(rows) - size)):
             records[row]["label"] = None
     copies = (row for number, each in enumerate(variants, 1) for row in _copy(*places[each.source], each, number))
-    return make_table([*records, *copies], PROVENANCE)
+    return make_table([*records, *copies], [*PROVENANCE, *extra_columns(table)])
 
 
 def _copy(rows: list[Record], index: int, variant: Variant, number: int) -> Iterator[Record]:

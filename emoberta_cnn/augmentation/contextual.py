@@ -78,14 +78,12 @@ class Contextual:
     def __init__(self, options: AugmentOptions, lexicon: Lexicon) -> None:
         self.model, self.lexicon = MaskedModel(options), lexicon
 
-    def __call__(self, texts: list[str], chance: Random, advance: Callable[[int], Any]) -> list[str]:
-        picks = [
-            self.lexicon.pick([s for s in self.lexicon.changeable(text) if s[1] <= REACH], chance) for text in texts
-        ]
+    def __call__(self, texts: list[str], rng: Random, advance: Callable[[int], Any]) -> list[str]:
+        picks = [self.lexicon.pick([s for s in self.lexicon.changeable(text) if s[1] <= REACH], rng) for text in texts]
         guesses = self.model.guesses(list(map(self.model.masked, texts, picks)), advance)
-        return [self._choose(*each, chance) for each in zip(texts, picks, guesses, strict=True)]
+        return [self._choose(*each, rng) for each in zip(texts, picks, guesses, strict=True)]
 
-    def _choose(self, text: str, spans: list[Span], guesses: list[list[str]], chance: Random) -> str:
+    def _choose(self, text: str, spans: list[Span], guesses: list[list[str]], rng: Random) -> str:
         changes = {}
         for span, words in zip(spans, guesses, strict=False):  # masks past the model's limit have no guesses
             old = text[slice(*span)]
@@ -95,5 +93,5 @@ class Contextual:
                 if w.lower() != old.lower() and self.lexicon.is_free(w) and (w.islower() or not old.islower())
             ]
             if usable:
-                changes[span] = same_case(chance.choice(usable[:CHOICES]), old)
+                changes[span] = same_case(rng.choice(usable[:CHOICES]), old)
         return splice(text, changes)

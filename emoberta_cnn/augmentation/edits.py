@@ -8,25 +8,23 @@ from emoberta_cnn.augmentation.words import OPENERS, Lexicon, Span, same_case, s
 from emoberta_cnn.errors import InputError
 
 
-def synonym(text: str, lexicon: Lexicon, chance: Random) -> str:
+def synonym(text: str, lexicon: Lexicon, rng: Random) -> str:
     found = _with_synonyms(text, lexicon)
-    return splice(
-        text, {s: same_case(chance.choice(found[s]), text[slice(*s)]) for s in lexicon.pick(list(found), chance)}
-    )
+    return splice(text, {s: same_case(rng.choice(found[s]), text[slice(*s)]) for s in lexicon.pick(list(found), rng)})
 
 
-def insert(text: str, lexicon: Lexicon, chance: Random) -> str:
+def insert(text: str, lexicon: Lexicon, rng: Random) -> str:
     """A synonym of one word goes in after another."""
     found, spans = _with_synonyms(text, lexicon), lexicon.changeable(text)
-    words = [chance.choice(found[span]) for span in lexicon.pick(list(found), chance)]
-    hosts = chance.sample(spans, len(words))
+    words = [rng.choice(found[span]) for span in lexicon.pick(list(found), rng)]
+    hosts = rng.sample(spans, len(words))
     return splice(text, {(stop, stop): f" {word}" for (_, stop), word in zip(hosts, words, strict=True)})
 
 
-def swap(text: str, lexicon: Lexicon, chance: Random) -> str:
+def swap(text: str, lexicon: Lexicon, rng: Random) -> str:
     spans = lexicon.changeable(text)
-    count = min(max(1, len(lexicon.pick(spans, chance)) // 2), len(spans) // 2)
-    chosen = chance.sample(spans, 2 * count)
+    count = min(max(1, len(lexicon.pick(spans, rng)) // 2), len(spans) // 2)
+    chosen = rng.sample(spans, 2 * count)
     changes: dict[Span, str] = {}
     for one, other in zip(chosen[:count], chosen[count:], strict=True):
         first, second = text[slice(*one)], text[slice(*other)]
@@ -34,19 +32,19 @@ def swap(text: str, lexicon: Lexicon, chance: Random) -> str:
     return splice(text, changes)
 
 
-def delete(text: str, lexicon: Lexicon, chance: Random) -> str:
+def delete(text: str, lexicon: Lexicon, rng: Random) -> str:
     """A word goes with the space before it, so the first word always stays."""
     spans = [(start - 1, stop) for start, stop in lexicon.changeable(text) if text[start - 1 : start] == " "]
     first = next((index for index, character in enumerate(text) if character.isalnum()), 0)
-    return splice(text, dict.fromkeys(lexicon.pick([span for span in spans if span[0] > first], chance), ""))
+    return splice(text, dict.fromkeys(lexicon.pick([span for span in spans if span[0] > first], rng), ""))
 
 
-def typo(text: str, lexicon: Lexicon, chance: Random) -> str:
+def typo(text: str, lexicon: Lexicon, rng: Random) -> str:
     """A neighbouring key in place of a letter."""
     changes = {}
-    for start, stop in lexicon.pick([span for span in lexicon.changeable(text) if span[1] - span[0] > 2], chance):
-        place = chance.randrange(start + 1, stop)
-        key = chance.choice(sorted(_keyboard().predict(text[place].lower())))
+    for start, stop in lexicon.pick([span for span in lexicon.changeable(text) if span[1] - span[0] > 2], rng):
+        place = rng.randrange(start + 1, stop)
+        key = rng.choice(sorted(_keyboard().predict(text[place].lower())))
         word = text[start:place] + (key.upper() if text[place].isupper() else key) + text[place + 1 : stop]
         if lexicon.is_free(word):
             changes[start, stop] = word

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from emoberta_cnn.data.options import option
 from emoberta_cnn.errors import InputError
+from emoberta_cnn.options import option
 
 METHODS = ("contextual", "synonym", "insert", "swap", "delete", "back_translation", "typo")
 MARIAN = ("Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en")

@@ -6,11 +6,13 @@ from typing import Any
 
 from emoberta_cnn.augmentation.balance import balance
 from emoberta_cnn.augmentation.options import AugmentOptions
-from emoberta_cnn.data.options import ReadOptions, take_options
-from emoberta_cnn.data.splits import load_data
-from emoberta_cnn.data.stored import describe, save_folder
+from emoberta_cnn.data.loading import load_data
+from emoberta_cnn.data.options import ReadOptions
+from emoberta_cnn.data.stored import describe
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import check_unused
+from emoberta_cnn.hub.data_folder import save_folder
+from emoberta_cnn.options import take_options
 
 
 def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any]:

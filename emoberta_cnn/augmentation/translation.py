@@ -25,11 +25,11 @@ class BackTranslation:
         self.model.src_model.generation_config.update(do_sample=True, top_k=10, temperature=0.8, num_beams=1)
         self.model.tgt_model.generation_config.update(num_beams=1)
 
-    def __call__(self, texts: list[str], chance: Random, advance: Callable[[int], Any]) -> list[str]:
+    def __call__(self, texts: list[str], rng: Random, advance: Callable[[int], Any]) -> list[str]:
         results = list(texts)
         order = sorted((index for index, text in enumerate(texts) if len(text) <= LONGEST), key=lambda i: len(texts[i]))
         with torch.random.fork_rng():
-            torch.manual_seed(chance.getrandbits(32))
+            torch.manual_seed(rng.getrandbits(32))
             for start in range(0, len(order), BATCH):
                 batch = order[start : start + BATCH]
                 for index, new in zip(batch, self._round_trip([texts[index] for index in batch]), strict=True):

@@ -21,15 +21,15 @@ class Variant(NamedTuple):
     method: str
 
 
-class Varier:
+class Augmenter:
     def __init__(self, options: AugmentOptions, lexicon: Lexicon) -> None:
-        self.options, self.lexicon, self.chance = options, lexicon, Random(options.seed)
+        self.options, self.lexicon, self.rng = options, lexicon, Random(options.seed)
         self.loaded: dict[str, Method] = {}
 
     def vary(self, texts: Mapping[int, str], count: int, label: str) -> list[Variant]:
         """`count` variants, spread evenly over the sources. Repeats, then bare copies, are the last resort."""
         methods = self.options.methods
-        order = self.chance.sample(sorted(texts), len(texts))
+        order = self.rng.sample(sorted(texts), len(texts))
         made: list[Variant] = []
         seen = set(texts.values())
         attempts, failures = {source: place for place, source in enumerate(order)}, dict.fromkeys(order, 0)
@@ -57,7 +57,7 @@ class Varier:
         variants = []
         for name in dict.fromkeys(plan.values()):
             sources = [source for source, method in plan.items() if method == name]
-            results = self._method(name)([texts[source] for source in sources], self.chance, advance)
+            results = self._method(name)([texts[source] for source in sources], self.rng, advance)
             variants += [Variant(source, text, name) for source, text in zip(sources, results, strict=True)]
         return variants
 
@@ -71,6 +71,6 @@ class Varier:
             self.loaded[name] = (Contextual if name == "contextual" else BackTranslation)(self.options, self.lexicon)
         return self.loaded[name]
 
-    def _edit(self, name: str, texts: Sequence[str], chance: Random, advance: Callable[[int], Any]) -> list[str]:
+    def _edit(self, name: str, texts: Sequence[str], rng: Random, advance: Callable[[int], Any]) -> list[str]:
         advance(len(texts))
-        return [EDITS[name](text, self.lexicon, chance) for text in texts]
+        return [EDITS[name](text, self.lexicon, rng) for text in texts]

@@ -62,8 +62,8 @@ class Lexicon:
             word for word, _, opens in _tokens(text) if len(word) > 1 and word.isalpha() and self.is_name(word, opens)
         }
 
-    def pick(self, spans: list[Span], chance: Random) -> list[Span]:
-        return sorted(chance.sample(spans, min(ceil(self.share * len(spans)), MAX_WORDS)))
+    def pick(self, spans: list[Span], rng: Random) -> list[Span]:
+        return sorted(rng.sample(spans, min(ceil(self.share * len(spans)), MAX_WORDS)))
 
 
 def negations(text: str) -> int:

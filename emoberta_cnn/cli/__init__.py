@@ -29,22 +29,25 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"error: {message} (see {self.prog} --help)\n")
 
 
-def make_parser() -> Parser:
+def make_parser(chosen: str = "") -> Parser:
+    """Only the `chosen` command gets its flags, since those of `train` come from the model's config."""
     parser = Parser(prog="emoberta-cnn", description="Labels the emotion of every turn in a conversation.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in COMMANDS:
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         command.set_defaults(command=module)
-        module.add_arguments(command)
+        if name == chosen:
+            module.add_arguments(command)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser, words = make_parser(), list(sys.argv[1:] if argv is None else argv)
+    _quieten()
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = make_parser(*words[:1])
     words, theirs = train.split_flags(words) if words[:1] == ["train"] else (words, [])
     args = parser.parse_args(words, argparse.Namespace(trainer_flags=theirs))
-    _quieten()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are removed
     try:
         args.command.run(args)

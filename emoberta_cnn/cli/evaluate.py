@@ -3,6 +3,7 @@
 import argparse
 
 from emoberta_cnn.cli.flags import DATA_HELP, add_model, add_reading, given, hide_library_bars
+from emoberta_cnn.cli.scores import print_scores
 from emoberta_cnn.data.options import ReadOptions
 
 
@@ -14,16 +15,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--label-map", nargs="+", type=_pairs, default=[], metavar="OLD=NEW", help="rename labels; OLD= leaves one out"
     )
+    parser.add_argument("--negative", nargs="+", default=[], metavar="LABEL", help="the data's labels that are upset")
     add_model(parser)
     add_reading(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from emoberta_cnn.evaluation.run import evaluate
-    from emoberta_cnn.output.terminal import print_scores
 
     hide_library_bars()
-    settings = {name: getattr(args, name) for name in ("split", "output_dir", "compare", "engine", "device")}
+    settings = {
+        name: getattr(args, name) for name in ("split", "output_dir", "compare", "negative", "engine", "device")
+    }
     mapping = {old: new for pairs in args.label_map for old, new in pairs.items()}
     print_scores(evaluate(args.data, args.model, label_map=mapping, **settings, **given(args, ReadOptions)))
 

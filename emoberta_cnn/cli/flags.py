@@ -5,11 +5,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from emoberta_cnn.data.options import ReadOptions, option_type
+from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.inference import ENGINES
+from emoberta_cnn.models.store import BUNDLED
+from emoberta_cnn.options import option_type
 
 DATA_HELP = "a file, - for standard input, a folder of splits, a corpus name or a Hub data set"
-MODEL_HELP = "default, fast, a folder or a Hub id"
+MODEL_HELP = f"{', '.join(BUNDLED)}, a folder or a Hub id"
 
 
 def spellings(name: str) -> list[str]:
@@ -28,8 +30,9 @@ def add_options(parser: argparse.ArgumentParser, kind: type, title: str) -> None
             elif "choices" not in flag.metadata:
                 settings["metavar"] = "N" if value in (int, float) else "NAME"
             settings |= {**flag.metadata, "dest": flag.name, "default": argparse.SUPPRESS}
-            if flag.default and isinstance(flag.default, int | float):
-                settings["help"] += f" (default {flag.default})"
+            if flag.default and "default" not in settings["help"]:
+                shown = " ".join(map(str, flag.default)) if many else flag.default
+                settings["help"] += f" (default {shown})"
             group.add_argument(spellings(flag.name)[0], **settings)
 
 

@@ -9,6 +9,7 @@ from emoberta_cnn.data import limits
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.files import check_not_input, check_writable
+from emoberta_cnn.models.store import BUNDLED
 from emoberta_cnn.output.tables import SUFFIXES, check_suffix, write_table
 
 
@@ -18,7 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, help="a .csv, .jsonl, .parquet or .html file (default: a transcript)"
     )
     parser.add_argument("--summary", type=Path, metavar="FILE", help="also write a row for each conversation")
-    parser.add_argument("--speakers", nargs="+", default=[], metavar="NAME", help="summarise and rank by these alone")
+    whose = parser.add_mutually_exclusive_group()
+    whose.add_argument("--speakers", nargs="+", default=[], metavar="NAME", help="summarise and rank by these alone")
+    whose.add_argument("--all-speakers", action="store_true", help="count agents and bots in the summary too")
     parser.add_argument("--negative", nargs="+", default=[], metavar="LABEL", help="labels that count as trouble")
     parser.add_argument("--split", help="split of a corpus or folder (default test)")
     add_model(parser)
@@ -30,10 +33,11 @@ def run(args: argparse.Namespace) -> None:
     _check_outputs(args, page)
 
     from emoberta_cnn.data.source import read
-    from emoberta_cnn.inference.engines import open_scorer
     from emoberta_cnn.inference.sharding import gather, shard
     from emoberta_cnn.output.predictions import Predictions
-    from emoberta_cnn.output.summary import Summary
+    from emoberta_cnn.output.speakers import CountedSpeakers
+    from emoberta_cnn.output.summary import summary_table
+    from emoberta_cnn.recognizer import load
 
     if args.data == "-" and shard()[1] > 1:
         raise InputError("several processes cannot share standard input; give a file")
@@ -41,20 +45,22 @@ def run(args: argparse.Namespace) -> None:
     with read(*_input(args)) as source:
         if page and len(source) > limits.PAGE_TURNS:
             raise InputError(f"a page holds up to {limits.PAGE_TURNS:,} turns; write a table and a --summary instead")
-        scorer = open_scorer(args.model, args.engine, args.device)
-        summary = Summary(source, scorer.labels, args.speakers, args.negative) if page or args.summary else None
+        scorer = load(args.model, engine=args.engine, device=args.device, negative=args.negative).scorer
+        if args.model not in BUNDLED:
+            log.info("%s", scorer.scheme.describe())
+        speakers = CountedSpeakers(source.speakers, args.speakers, args.all_speakers) if page or args.summary else None
         scores = gather(scorer.score(source.turns(), len(source), page, progress=shard()[0] == 0, shard=shard()))
         if scores is None:
             return
         _report(scores)
         predictions = Predictions(source, scores)
-        if summary and args.summary:
-            write_table(summary.table(predictions), args.summary)
-        if summary and page:
+        if speakers and args.summary:
+            write_table(summary_table(predictions, speakers), args.summary)
+        if speakers and page:
             from emoberta_cnn.inference.words import WordFinder
             from emoberta_cnn.output.page import write_page
 
-            write_page(predictions, summary, WordFinder(scorer.tokenizer), args.output)
+            write_page(predictions, speakers, WordFinder(scorer.tokenizer), args.output)
         elif args.output:
             write_table(predictions.table(), args.output)
         else:
@@ -71,19 +77,19 @@ def _check_outputs(args: argparse.Namespace, page: bool) -> None:
             check_writable(path)
     if args.output and args.summary and args.output.resolve() == args.summary.resolve():
         raise InputError("--output and --summary must be different files")
-    if (args.speakers or args.negative) and not (page or args.summary):
-        raise InputError("--speakers and --negative apply to --summary and to an .html page")
+    if (args.speakers or args.all_speakers) and not (page or args.summary):
+        raise InputError("--speakers and --all-speakers apply to --summary and to an .html page")
 
 
 def _input(args: argparse.Namespace) -> tuple[Any, ReadOptions]:
     """An ordinary file is read as it is, so that all its columns are kept."""
-    from emoberta_cnn.data.corpora import MELD, corpus_file
+    from emoberta_cnn.data.corpora.files import FILES, corpus_file
 
     options, path = ReadOptions(**given(args, ReadOptions)), Path(args.data)
     corpus, _ = corpus_file(path) or (None, None)
-    if args.data == "-" or (path.exists() and not path.is_dir() and corpus in (None, MELD)):
+    if args.data == "-" or (path.exists() and not path.is_dir() and not (corpus and FILES[corpus].read)):
         return args.data, options
-    from emoberta_cnn.data.splits import load_data
+    from emoberta_cnn.data.loading import load_data
 
     data = load_data(args.data, options)
     return data.table(data.choose(args.split, "test")), ReadOptions()
@@ -93,5 +99,5 @@ def _report(scores: Any) -> None:
     if blank := int((~scores.scored).sum()):
         log.info("%d blank, system or tool turns have no label.", blank)
     if len(cut := scores.cut.nonzero()[0] + 1):
-        rows = ", ".join(map(str, cut[:10])) + ", ..." * (len(cut) > 10)
+        rows = ", ".join(map(str, cut[:10])) + (", ..." if len(cut) > 10 else "")
         log.warning("%d turns were cut to the model's limit and labelled by their start: rows %s.", len(cut), rows)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from emoberta_cnn.cli.flags import add_reading, add_scores, given, hide_library_bars
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.locate import BUNDLED, locate
+from emoberta_cnn.models.store import BUNDLED, resolve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +22,6 @@ def run(args: argparse.Namespace) -> None:
 
     hide_library_bars()
     if args.source in BUNDLED or Path(args.source, "config.json").is_file():
-        push_model(locate(args.source), args.repo, args.public, scores=args.scores)
+        push_model(resolve(args.source), args.repo, args.public, scores=args.scores)
     else:
         push_data(args.source, args.repo, args.public, ReadOptions(**given(args, ReadOptions)), args.config_name)

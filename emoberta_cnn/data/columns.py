@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from emoberta_cnn.data.corpora.credits import EKMAN
+from emoberta_cnn.data.labels import NEGATIVE, WEIGHTS, normal_label
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.errors import InputError
 
@@ -34,6 +36,7 @@ NAMES = {
     "label": ("emotioninput", "label labels emotion emotionlabel", "sentiment", "class category tag mood"),
 }  # fmt: skip
 KNOWN = {role: {name for tier in tiers for name in tier.split()} for role, tiers in NAMES.items()}
+FEELINGS = {*EKMAN, *NEGATIVE, "calm", "happiness", "happy", "love", "positive"}
 
 
 @dataclass
@@ -46,10 +49,13 @@ class Roles:
     date: str | None  # when `time` may hold only the hour
     role: str | None  # a chat role: system and tool rows get no label
     label: str | None
+    label_columns: dict[str, str]  # or a column for each label: its name, and the label's
+    weights: str | None  # our own column of each label's weight
 
     def __str__(self) -> str:
         shown = ("text", "speaker", "conversation", "turn", "date", "time", "label")
-        return ", ".join(f"{role}={getattr(self, role)!r}" for role in shown if getattr(self, role))
+        found = {role: getattr(self, role) for role in shown} | {"labels": list(self.label_columns)}
+        return ", ".join(f"{role}={name!r}" for role, name in found.items() if name)
 
 
 def plain(name: object) -> str:
@@ -86,8 +92,21 @@ def find_roles(columns: Sequence[str], options: ReadOptions, labels: bool, equal
     turn = None if named.get("time") and "turn" not in named else find("turn")
     time = None if turn else find("time")
     date = called("date") if plain(time) == "time" else None
-    label = find("label") if labels else None
-    return Roles(text, find("conversation"), find("speaker"), turn, time, date, called("role", "from"), label)
+    label = find("label") if labels and not options.label_columns else None
+    label_columns = _label_columns(free, options) if labels and not label and "label" not in named else {}
+    weights = WEIGHTS if label == "label" and WEIGHTS in columns else None
+    speaker, role = find("speaker"), called("role", "from")
+    return Roles(text, find("conversation"), speaker, turn, time, date, role, label, label_columns, weights)
+
+
+def _label_columns(columns: Sequence[str], options: ReadOptions) -> dict[str, str]:
+    """Those that the user names, or else two or more that are named after feelings, as `joy` and `p_joy` are."""
+    wanted = [_named(columns, "label", name) or "" for name in options.label_columns or ()]
+    labels = {name: (normal_label(name) or "").removeprefix("p_") for name in wanted or columns}
+    if wanted:
+        return labels
+    usual = {name: label for name, label in labels.items() if label in FEELINGS}
+    return usual if len(usual) > 1 else {}
 
 
 def no_text_column(columns: Sequence[object]) -> InputError:

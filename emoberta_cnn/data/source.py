@@ -1,31 +1,25 @@
 """A user's conversations, from any reader: the rows as they came, and the turns in order."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
 
 from emoberta_cnn.data import limits
-from emoberta_cnn.data.columns import find_roles, plain
-from emoberta_cnn.data.labels import normal_label
+from emoberta_cnn.data.cells import cell_text
+from emoberta_cnn.data.columns import find_roles
+from emoberta_cnn.data.label_reader import LabelReader
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.order import Ordering
 from emoberta_cnn.data.readers import Record, Rows, open_rows
 from emoberta_cnn.data.spool import Spool
 from emoberta_cnn.errors import InputError, log
-from tokenization_emoberta_cnn import Turn, content_text, is_silent
-
-
-def cell_text(value: Any) -> str:
-    """A cell as text. A spreadsheet's 7.0 is 7."""
-    if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="replace").decode()  # JSON can hold half an emoji
-    if value is None or value != value:
-        return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+from tokenization_emoberta_cnn import Turn, content_text, is_silent, speaker_key
 
 
 class Source:
+    """One input: its records as they came, which column holds what, and the order in which to read them."""
+
     def __init__(self, rows: Rows, spool: Spool, options: ReadOptions, labels: bool) -> None:
         self.records, self.types = spool, rows.types
         seen: dict[str, Any] = {}
@@ -38,7 +32,7 @@ class Source:
             raise InputError("the data holds no turns")
         self.columns = list(seen)
         self.roles = find_roles(self.columns, options, labels, self._equal)
-        self._role_stands_in = plain(self.roles.speaker) == "name" and self.roles.role
+        self.labels = LabelReader(self.roles, spool)
         ordering = Ordering(self.roles, options.date_order)
         self.speakers: set[str] = set()
         for row, record in enumerate(spool):
@@ -55,12 +49,11 @@ class Source:
         return cell_text(content_text(value) if isinstance(value, list | dict) else value)
 
     def speaker(self, record: Record) -> str | None:
-        name = self._cell(record, self.roles.speaker)
-        return name or (self._role_stands_in and self._cell(record, self.roles.role)) or None
+        return self._cell(record, self.roles.speaker) or self._cell(record, self.roles.role) or None
 
     def aliases(self, record: Record) -> set[str]:
         """What a user may call this row's speaker."""
-        return {self._cell(record, name).casefold() for name in (self.roles.speaker, self.roles.role)} - {""}
+        return {self._cell(record, name) for name in (self.roles.speaker, self.roles.role)} - {""}
 
     def conversation(self, row: int, record: Record) -> str:
         if self.roles.conversation:
@@ -77,7 +70,7 @@ class Source:
                 "conversation": self.conversation(row, record),
                 "speaker": speaker,
                 "text": self._spoken(record),
-                "label": normal_label(self._cell(record, self.roles.label)),
+                **self.labels.read(row, record),
             } | {name: cell_text(record.get(name)) or None for name in extra}
 
     def by_conversation(self) -> Iterator[Iterator[tuple[int, Record, str | None]]]:
@@ -86,19 +79,17 @@ class Source:
     def _with_speakers(self) -> Iterator[tuple[int, Record, str | None]]:
         """Rows in reading order. Within a conversation `Agent` and `agent` are one speaker, spelled as at first."""
         for _, rows in groupby(map(int, self.order), key=self.codes.__getitem__):
-            spellings: dict[str, str] = {}
+            spellings: dict[Hashable, str] = {}
             for row in rows:
                 record = self.records[row]
                 speaker = self.speaker(record)
-                yield row, record, speaker and spellings.setdefault(" ".join(speaker.casefold().split()), speaker)
+                yield row, record, speaker and spellings.setdefault(speaker_key(speaker), speaker)
 
     def _cell(self, record: Record, column: str | None) -> str:
         return "" if column is None else cell_text(record.get(column)).strip()
 
     def _spoken(self, record: Record) -> str:
-        role = self._cell(record, self.roles.role)
-        job = role.lower() == "developer" and self.roles.text != "content"  # outside OpenAI's messages, a person
-        return "" if is_silent(role) and not job else self.text(record)
+        return "" if is_silent(self._cell(record, self.roles.role), self.roles.text == "content") else self.text(record)
 
     def _group(self, record: Record) -> str | None:
         if self.roles.conversation:
@@ -138,7 +129,7 @@ def read(
                 "Read %s turns in %s conversation%s. Columns: %s.",
                 f"{len(source):,}",
                 f"{count:,}",
-                "s" * int(count != 1),
+                "" if count == 1 else "s",
                 source.roles,
             )
         yield source

@@ -1,15 +1,17 @@
 """The one table shape: a row per turn, each conversation's rows adjacent and in order."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
 from datasets import Dataset, Features, Value
 
-from emoberta_cnn.data.labels import normal_label
+from emoberta_cnn.data.labels import WEIGHTS, is_several, label_weights, normal_label, several_labels, weighted_label
 from tokenization_emoberta_cnn import Turn
 
 COLUMNS = ("conversation", "speaker", "text", "label")
+PROVENANCE = ("method", "source_conversation", "source_turn", "source_text")  # columns of an augmented table
 Record = dict[str, Any]
 Splits = dict[str, Dataset]
 
@@ -48,8 +50,21 @@ def turns(table: Dataset, labelled_only: bool = False) -> Iterator[Turn]:
         yield Turn(None if labelled_only and label is None else row, conversation, speaker, text)
 
 
+def _stored_weights(table: Dataset) -> list[str | None]:
+    return column(table, WEIGHTS) if WEIGHTS in table.column_names else [None] * len(table)
+
+
+def turn_weights(table: Dataset) -> Iterator[dict[str, float]]:
+    """Each turn's labels with their weights: one label of weight 1, unless the table says more."""
+    return map(label_weights, column(table, "label"), _stored_weights(table))
+
+
+def is_multi_label(table: Dataset) -> bool:
+    return any(map(is_several, _stored_weights(table)))
+
+
 def label_names(table: Dataset) -> list[str]:
-    return sorted(set(column(table, "label")) - {None})
+    return sorted({label for weights in turn_weights(table) for label in weights})
 
 
 def map_labels(table: Dataset, mapping: Mapping[str, str | None]) -> Dataset:
@@ -57,5 +72,13 @@ def map_labels(table: Dataset, mapping: Mapping[str, str | None]) -> Dataset:
     if not mapping:
         return table
     names = {normal_label(old): normal_label(new) for old, new in mapping.items()}
-    rows = (row | {"label": names.get(row["label"], row["label"])} for row in table.to_list())
-    return make_table(rows, extra_columns(table))
+
+    def renamed(record: Record) -> Record:
+        totals: Any = Counter()
+        for label, weight in label_weights(record["label"], record.get(WEIGHTS)).items():
+            if name := names.get(label, label):
+                totals[name] += weight
+        several = record["label"] and is_several(record.get(WEIGHTS))
+        return record | (several_labels(totals) if several else weighted_label(totals))
+
+    return make_table(map(renamed, table.to_list()), extra_columns(table))

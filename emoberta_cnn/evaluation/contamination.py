@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from emoberta_cnn.data.corpora import MELD, Corpus
+from emoberta_cnn.data.corpora.credits import MELD, Corpus
 
 WARNING = "contaminated: the public EmoBERTa checkpoints that this model descends from saw MELD's dev and test turns"
 

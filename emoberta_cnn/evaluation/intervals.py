@@ -4,23 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emoberta_cnn.evaluation.judged import Judged
-from emoberta_cnn.evaluation.metric import summary
+from emoberta_cnn.evaluation.answers import Answers
+from emoberta_cnn.evaluation.detection import upset_scores
 
 DRAWS = 1000
 MIN_CONVERSATIONS = 5  # with fewer, resampling says nothing
 
 
-def resample(judged: Judged) -> dict[str, np.ndarray]:
+def resample(answers: Answers) -> dict[str, np.ndarray]:
     """Each score on each draw. The draws depend only on the data, so two models' are paired."""
-    count, size = judged.conversations.max() + 1, len(judged.labels)
+    count = answers.conversations.max() + 1
     if count < MIN_CONVERSATIONS:
         return {}
-    cells, chance, draws = judged.references * size + judged.predictions, np.random.default_rng(0), []
+    rng, draws = np.random.default_rng(0), []
     for _ in range(DRAWS):
-        times = np.bincount(chance.integers(count, size=count), minlength=count)
-        matrix = np.bincount(cells, times[judged.conversations], size * size).reshape(size, size)
-        draws.append(summary(matrix, judged.background))
+        times = np.bincount(rng.integers(count, size=count), minlength=count)[answers.conversations].astype(float)
+        draws.append(answers.overall(times) | upset_scores(answers.upset, times))
     return {name: np.array([draw[name] for draw in draws]) for name in draws[0]}
 
 

@@ -1,48 +1,64 @@
 """Classification scores, all computed from the confusion matrix, as an `evaluate` metric that needs no download."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import datasets
 import evaluate
 import numpy as np
 
 
-def confusion(references: np.ndarray, predictions: np.ndarray, size: int) -> np.ndarray:
-    """Counts with a row for each true label and a column for each predicted one."""
-    return np.bincount(references * size + predictions, minlength=size * size).reshape(size, size)
+def confusion(references: np.ndarray, predictions: np.ndarray, size: int, times: Any = None) -> np.ndarray:
+    """Counts with a row for each true label and a column for each predicted one. Each turn counts `times` times."""
+    return np.bincount(references * size + predictions, times, size * size).reshape(size, size)
 
 
 def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return above / np.maximum(below, 1)
 
 
-def summary(matrix: np.ndarray, background: int | None = None) -> dict[str, np.ndarray]:
-    """Overall scores of one matrix, or of a stack of them. `micro_f1` leaves out the `background` label."""
-    hits, true, said = matrix.diagonal(0, -2, -1), matrix.sum(-1), matrix.sum(-2)
-    f1 = _ratio(2 * hits, true + said)
-    scores = {
-        "weighted_f1": _ratio((f1 * true).sum(-1), true.sum(-1)),
-        "macro_f1": _ratio(f1.sum(-1), (true + said > 0).sum(-1)),
-        "accuracy": _ratio(hits.sum(-1), true.sum(-1)),
-    }
-    if background is not None:
-        rest = np.arange(matrix.shape[-1]) != background
-        scores["micro_f1"] = _ratio(2 * hits[..., rest].sum(-1), (true + said)[..., rest].sum(-1))
-    return scores
+class Counts(NamedTuple):
+    """For each label: the turns that rightly got it, that truly have it, and that got it."""
+
+    hits: np.ndarray
+    true: np.ndarray
+    said: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: np.ndarray) -> "Counts":
+        return cls(matrix.diagonal(), matrix.sum(1), matrix.sum(0))
+
+    @property
+    def f1(self) -> np.ndarray:
+        return _ratio(2 * self.hits, self.true + self.said)
+
+    def averages(self) -> dict[str, float]:
+        return {
+            "weighted_f1": float(_ratio((self.f1 * self.true).sum(), self.true.sum())),
+            "macro_f1": float(_ratio(self.f1.sum(), (self.true + self.said > 0).sum())),
+        }
+
+    def micro_f1(self, without: int | None = None) -> float:
+        rest = np.arange(len(self.hits)) != without
+        return float(_ratio(2 * self.hits[rest].sum(), (self.true + self.said)[rest].sum()))
+
+    def per_class(self, labels: Sequence[str], turns: int) -> dict[str, dict[str, float]]:
+        others = turns - self.true
+        columns = {
+            "precision": _ratio(self.hits, self.said),
+            "recall": _ratio(self.hits, self.true),
+            "specificity": _ratio(others - (self.said - self.hits), others),
+            "f1": self.f1,
+            "support": self.true,
+        }
+        return {label: {name: values[i].item() for name, values in columns.items()} for i, label in enumerate(labels)}
 
 
-def per_class(matrix: np.ndarray, labels: Sequence[str]) -> dict[str, dict[str, float]]:
-    hits, true, said = matrix.diagonal(), matrix.sum(1), matrix.sum(0)
-    others = matrix.sum() - true
-    columns = {
-        "precision": _ratio(hits, said),
-        "recall": _ratio(hits, true),
-        "specificity": _ratio(others - (said - hits), others),
-        "f1": _ratio(2 * hits, true + said),
-        "support": true,
-    }
-    return {label: {name: values[i].item() for name, values in columns.items()} for i, label in enumerate(labels)}
+def summary(matrix: np.ndarray, background: int | None = None) -> dict[str, float]:
+    """Overall scores of a confusion matrix. `micro_f1` leaves out the `background` label."""
+    counts = Counts.of(matrix)
+    scores = counts.averages() | {"accuracy": float(_ratio(counts.hits.sum(), counts.true.sum()))}
+    return scores if background is None else scores | {"micro_f1": counts.micro_f1(background)}
 
 
 class EmotionMetric(evaluate.Metric):
@@ -63,5 +79,5 @@ class EmotionMetric(evaluate.Metric):
         background: int | None = None,
     ) -> dict[str, Any]:
         matrix = confusion(np.array(list(references)), np.array(list(predictions)), len(labels))
-        overall = {name: value.item() for name, value in summary(matrix, background).items()}
-        return overall | {"per_class": per_class(matrix, labels), "confusion": matrix.tolist()}
+        per_class = Counts.of(matrix).per_class(labels, matrix.sum())
+        return summary(matrix, background) | {"per_class": per_class, "confusion": matrix.tolist()}

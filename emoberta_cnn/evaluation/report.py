@@ -3,17 +3,18 @@
 import base64
 import io
 import json
+from math import isnan
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from datasets import Dataset
 
+from emoberta_cnn.evaluation.answers import Answers
 from emoberta_cnn.evaluation.contamination import WARNING
-from emoberta_cnn.evaluation.judged import Judged
+from emoberta_cnn.evaluation.titles import TITLES
 from emoberta_cnn.files import check_not_input, check_writable, staged, write_text
 from emoberta_cnn.output.tables import Table, write_table
-from emoberta_cnn.output.terminal import TITLES
 from emoberta_cnn.templates import render
 
 FILES = ("predictions.csv", "confusion.png", "report.html", "metrics.json")
@@ -27,28 +28,32 @@ def check_outputs(folder: Path, data: Any) -> None:
             check_not_input(folder / name, data)
 
 
-def write_report(folder: Path, scores: dict[str, Any], judged: Judged, table: Dataset, models: list[str]) -> None:
+def write_report(folder: Path, scores: dict[str, Any], answers: Answers, table: Dataset, models: list[str]) -> None:
     predictions, picture, page, metrics = (folder / name for name in FILES)
-    records, labels = table.to_list(), judged.labels
-    answers = dict(zip(judged.rows.tolist(), judged.probabilities.round(6).tolist(), strict=True))
+    records, labels = table.to_list(), answers.labels
+    lines = {number: line for line, number in enumerate(answers.rows.tolist())}
 
     def row(number: int) -> list[Any]:
-        own, line = records[number], answers[number]
-        best = line.index(max(line))
-        return [own["conversation"], own["speaker"], own["text"], own["label"], labels[best], line[best], *line]
+        own, line, upset = records[number], lines[number], answers.upset
+        probabilities, trouble = answers.probabilities[line].round(6).tolist(), float(upset.probabilities[line])
+        verdict = [None, None] if isnan(trouble) else [round(trouble, 6), trouble > upset.threshold]
+        turn = [own["conversation"], own["speaker"], own["text"]]
+        return [*turn, *answers.names(line), max(probabilities), *probabilities, *verdict]
 
-    columns = ["conversation", "speaker", "text", "label", "emotion", "confidence", *(f"p_{each}" for each in labels)]
-    write_table(Table(columns, lambda: map(row, answers)), predictions)
+    columns = ["conversation", "speaker", "text", "label", "emotion", "confidence"]
+    columns += [*(f"p_{each}" for each in labels), "trouble", "upset"]
+    write_table(Table(columns, lambda: map(row, lines)), predictions)
 
-    wrong = np.flatnonzero(judged.predictions != judged.references)
-    surest = judged.rows[wrong[np.argsort(-judged.probabilities[wrong].max(1), kind="stable")[:ERRORS]]].tolist()
+    wrong = np.flatnonzero(~answers.right)
+    surest = answers.rows[wrong[np.argsort(-answers.probabilities[wrong].max(1), kind="stable")[:ERRORS]]].tolist()
     errors = [dict(zip(columns, row(number), strict=True)) | {"before": _before(records, number)} for number in surest]
-    confusion = _png(_confusion_figure(np.array(scores["confusion"]), labels))
-    with staged(picture) as draft:
-        draft.write_bytes(confusion)
-    pictures = [
-        base64.b64encode(each).decode() for each in (confusion, _png(_calibration_figure(scores["calibration"])))
-    ]
+    figures = {"Accuracy against confidence": _png(_calibration_figure(scores["calibration"]))}
+    if "confusion" in scores:  # there is none with several labels a turn
+        confusion = _png(_confusion_figure(np.array(scores["confusion"]), labels))
+        figures = {"Confusion matrix": confusion} | figures
+        with staged(picture) as draft:
+            draft.write_bytes(confusion)
+    pictures = {title: base64.b64encode(png).decode() for title, png in figures.items()}
     titles = {name: title for name, title in TITLES.items() if name in scores}
     values = {"scores": scores, "titles": titles, "errors": errors, "pictures": pictures, "warning": WARNING}
     write_text(page, render("report.html", models=[Path(name).name for name in models], **values))

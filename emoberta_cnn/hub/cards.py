@@ -4,9 +4,10 @@ from typing import Any
 
 import yaml
 
-from emoberta_cnn.data.corpora import CORPORA
+from emoberta_cnn.data.corpora.credits import CORPORA
 from emoberta_cnn.evaluation.contamination import WARNING
-from emoberta_cnn.output.terminal import TITLES
+from emoberta_cnn.evaluation.titles import TITLES
+from emoberta_cnn.models.scheme import LabelScheme
 from emoberta_cnn.templates import render
 
 
@@ -23,6 +24,8 @@ def model_card(config: Any, facts: dict[str, Any], repo: str | None = None, slim
     }
     recipe = yaml.safe_dump(facts["recipe"], sort_keys=False) if "recipe" in facts else ""
     values = {"config": config, "data": data, "scores": scores, "recipe": recipe, "warning": WARNING}
+    values |= {"inherited": facts.get("inherited_data", []), "recipe_name": facts.get("recipe_name")}
+    values["scheme"] = LabelScheme.from_config(config.to_dict())
     return _front(metadata) + render("model_card.md", name=repo or "path/to/this/folder", slim=slim, **values)
 
 

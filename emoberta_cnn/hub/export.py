@@ -6,30 +6,34 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from emoberta_cnn import slim
+from huggingface_hub import hf_hub_download
+
 from emoberta_cnn.errors import InputError
+from emoberta_cnn.evaluation.titles import TITLES
 from emoberta_cnn.files import staged_folder
 from emoberta_cnn.hub.cards import model_card
-from emoberta_cnn.locate import RUN_RECORD, locate, run_record
-from emoberta_cnn.models import load_encoder, load_model
+from emoberta_cnn.models import slim
+from emoberta_cnn.models.encoders import load_encoder
+from emoberta_cnn.models.loading import load_model
+from emoberta_cnn.models.store import RUN_RECORD, ModelName, resolve
 
 CARD_SCORES = ("data", "split", "turns", "contaminated", "weighted_f1", "macro_f1", "accuracy", "ece")
 
 
 def export(
-    name: str | Path, folder: Path, scores: Sequence[Path] = (), as_slim: bool = False, repo: str | None = None
+    name: ModelName, folder: Path, scores: Sequence[Path] = (), as_slim: bool = False, repo: str | None = None
 ) -> None:
     """Write a complete Hub model or, `as_slim`, only what differs from the public backbone.
 
     `scores` are `metrics.json` files to add to the card.
     """
     with staged_folder(folder) as draft:
-        source = locate(name)
-        facts = run_record(source)
+        stored = resolve(name)
+        source, facts = stored.folder, stored.run_record
         facts["scores"] = list(
             {(each["data"], each["split"]): each for each in [*facts.get("scores", []), *map(_scores, scores)]}.values()
         )
-        model, tokenizer = load_model(source)
+        model, tokenizer = load_model(stored)
         if as_slim:
             _save_slim(model, source, draft)
             facts.pop("history", None)
@@ -47,12 +51,10 @@ def _scores(path: Path) -> dict[str, Any]:
     scores = json.loads(path.read_text(encoding="utf-8"))
     if not isinstance(scores, dict) or not scores.keys() >= set(CARD_SCORES):
         raise InputError(f"{path} is not a metrics.json from `emoberta-cnn evaluate`")
-    return {name: scores[name] for name in (*CARD_SCORES, "micro_f1") if name in scores}
+    return {name: scores[name] for name in (*CARD_SCORES, *TITLES) if name in scores}
 
 
 def _save_slim(model: Any, source: Path, folder: Path) -> None:
-    from huggingface_hub import hf_hub_download
-
     if not model.config.lineage:
         raise InputError("a slim model needs a backbone from the Hub, and this one's was a local folder")
     backbone = model.config.lineage[0]

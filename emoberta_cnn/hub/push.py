@@ -8,12 +8,13 @@ from typing import Any
 
 from huggingface_hub import CommitOperationAdd, DatasetCard, HfApi, get_token
 
+from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.splits import load_data
 from emoberta_cnn.data.stored import FACTS, describe, hub_facts, with_class_labels
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.hub.cards import dataset_card
 from emoberta_cnn.hub.errors import hub_errors
+from emoberta_cnn.models.store import ModelName
 
 
 def open_repo(repo: str, kind: str, public: bool, token: str | None = None) -> str:
@@ -32,7 +33,7 @@ def open_repo(repo: str, kind: str, public: bool, token: str | None = None) -> s
 
 
 def push_model(
-    model: str | Path, repo: str, public: bool = False, token: str | None = None, scores: Sequence[Path] = ()
+    model: ModelName, repo: str, public: bool = False, token: str | None = None, scores: Sequence[Path] = ()
 ) -> None:
     """Only the exported files go: no checkpoint, optimiser state or other file that lies in the model's folder."""
     from emoberta_cnn.hub.export import export

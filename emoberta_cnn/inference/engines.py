@@ -12,12 +12,11 @@ from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.files import cache_folder, staged
 from emoberta_cnn.inference import ENGINES
 from emoberta_cnn.inference.scoring import Scorer
-from emoberta_cnn.locate import locate, model_labels, model_settings
+from emoberta_cnn.models.scheme import LabelScheme
+from emoberta_cnn.models.store import ModelName, StoredModel, resolve
 from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
 
 KEPT_GRAPHS = 8
-# Int8 is the default only where it gives fp32's label on 98% of dev and loses under 0.3 F1: see benchmarks/int8.py.
-CHECKED_LEVELS = {"default": 127, "fast": 63}
 GRAPH = "model.onnx"
 HERE, HUB_LAYER = Path(__file__).parent, Path(tokenization_emoberta_cnn.__file__).parent
 GRAPH_SOURCES = (
@@ -26,20 +25,22 @@ GRAPH_SOURCES = (
 )
 
 
-def open_scorer(model: str | Path, engine: str = "auto", device: str | None = None) -> Scorer:
+def open_scorer(model: ModelName, engine: str = "auto", device: str | None = None) -> Scorer:
     if engine not in ENGINES:
         raise InputError(f"engine must be one of {', '.join(ENGINES)}, not {engine!r}")
     if engine in ("onnx", "int8") and device not in (None, "cpu"):
         raise InputError(f"the {engine} engine runs only on the CPU")
-    folder = locate(model)
+    stored = resolve(model)
+    if stored.config.get("problem_type") == "regression":
+        raise InputError(f"{stored.name} is a regression model and gives no labels; run it with transformers' pipeline")
     if engine == "torch" or (engine == "auto" and (device or _device()) != "cpu"):
-        return _torch_scorer(folder, device or _device())
+        return _torch_scorer(stored, device or _device())
     from emoberta_cnn.inference.onnx_engine import OnnxEngine, weight_levels
 
-    checked = engine == "auto" and model in CHECKED_LEVELS and weight_levels() >= CHECKED_LEVELS[str(model)]
-    built = _build(folder, weight_levels() if checked or engine == "int8" else None)
-    runner = OnnxEngine(built / GRAPH, model_settings(folder)["backbone_config"]["hidden_size"])
-    return Scorer(_tokenizer(built), runner, model_labels(folder))
+    checked = engine == "auto" and stored.int8_levels and weight_levels() >= stored.int8_levels
+    built = _build(stored, weight_levels() if checked or engine == "int8" else None)
+    runner = OnnxEngine(built / GRAPH, stored.config["backbone_config"]["hidden_size"])
+    return Scorer(_tokenizer(built), runner, LabelScheme.from_config(stored.config))
 
 
 def _tokenizer(built: Path) -> EmoBertaCnnTokenizer:
@@ -57,31 +58,31 @@ def _device() -> str:
     return f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if kind == "cuda" else kind
 
 
-def _torch_scorer(folder: Path, name: str) -> Scorer:
+def _torch_scorer(stored: StoredModel, name: str) -> Scorer:
     import torch
 
     from emoberta_cnn.inference.torch_engine import TorchEngine
-    from emoberta_cnn.models import load_model
+    from emoberta_cnn.models.loading import load_model
 
     try:
         device = torch.empty(0, device=name).device
     except (RuntimeError, AssertionError) as error:
         raise InputError(f"cannot use the device {name}: {error}") from error
-    model, tokenizer = load_model(folder)
+    model, tokenizer = load_model(stored)
     dtype = torch.float16 if device.type == "cuda" else torch.float32
-    return Scorer(tokenizer, TorchEngine(model.to(device, dtype)), model.config.labels)  # type: ignore[call-arg, arg-type]
+    return Scorer(tokenizer, TorchEngine(model.to(device, dtype)), LabelScheme.from_config(stored.config))  # type: ignore[call-arg, arg-type]
 
 
-def _build(folder: Path, levels: int | None) -> Path:
+def _build(stored: StoredModel, levels: int | None) -> Path:
     """The cache folder with this model's graph and tokenizer, made if need be."""
     from filelock import FileLock
 
     cache = cache_folder("engines")
-    built = cache / _graph_key(folder, levels)
+    built = cache / _graph_key(stored, levels)
     if not built.exists():
         with FileLock(cache / "building.lock"):
             if not built.exists():
-                _export(folder, levels, built)
+                _export(stored, levels, built)
                 graphs = sorted((each.parent for each in cache.glob(f"[!.]*/{GRAPH}")), key=os.path.getmtime)
                 for old in graphs[:-KEPT_GRAPHS]:
                     shutil.rmtree(old)
@@ -90,26 +91,20 @@ def _build(folder: Path, levels: int | None) -> Path:
     return built
 
 
-def _export(folder: Path, levels: int | None, built: Path) -> None:
+def _export(stored: StoredModel, levels: int | None, built: Path) -> None:
     from emoberta_cnn.inference.onnx_export import export
-    from emoberta_cnn.models import load_model
+    from emoberta_cnn.models.loading import load_model
 
     log.info("Preparing the model for this CPU. This happens once.")
-    model, tokenizer = load_model(folder)
+    model, tokenizer = load_model(stored)
     with staged(built) as draft:
         tokenizer.save_pretrained(draft)
         export(model, tokenizer, draft / GRAPH, levels)
 
 
-def model_key(folder: Path) -> str:
-    """Changes when the model's files do."""
-    paths = sorted([*folder.resolve().glob("*.safetensors"), *folder.resolve().glob("*.json")])
-    return str([(str(path), path.stat().st_size, path.stat().st_mtime_ns, path.stat().st_ctime_ns) for path in paths])
-
-
-def _graph_key(folder: Path, levels: int | None) -> str:
+def _graph_key(stored: StoredModel, levels: int | None) -> str:
     """Changes with the model and with the code that builds its graph."""
-    digest = hashlib.sha256(f"{levels} {version('onnxruntime')} {model_key(folder)}".encode())
+    digest = hashlib.sha256(f"{levels} {version('onnxruntime')} {stored.key}".encode())
     for path in GRAPH_SOURCES:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:24]

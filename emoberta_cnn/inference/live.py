@@ -4,8 +4,10 @@ import threading
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from emoberta_cnn.inference.prediction import Prediction, read_turns
-from emoberta_cnn.inference.scoring import Scorer, softmax
+import numpy as np
+
+from emoberta_cnn.inference.prediction import Prediction, predictions, read_turns
+from emoberta_cnn.inference.scoring import Scorer, Scores
 from tokenization_emoberta_cnn import Dialogue, Turn
 
 
@@ -20,36 +22,43 @@ class LiveChat:
         self._dialogue = Dialogue(scorer.tokenizer, scorer.tokenizer.model_max_length)
         self._cached: tuple[Any, int, Any] = (None, 0, None)  # a chunk, how many of its tokens are cached, the cache
         self._past: list[Turn] = []  # for the other layouts
+        self._spellings: dict[Hashable, Hashable] = {}
         for turn in read_turns(history):
             if turn.text.strip():
-                self._remember(turn.speaker, turn.text)
+                self._append(turn._replace(row=None))
 
     def add(self, text: str, speaker: Hashable = None) -> Prediction:
+        """Label the next turn."""
         if not isinstance(text, str):
             raise TypeError(f"text must be a string, not {type(text).__name__}")
         if not text.strip():
             return Prediction(speaker, text)
+        turn = Turn(0, 0, speaker, text)
         with self._lock:
-            self._remember(speaker, text)
-            if self._scorer.tokenizer.layout == "dialogue":
-                probabilities, cut = self._extend()
-            else:
-                scores = self._scorer.score([*self._past[:-1], self._past[-1]._replace(row=0)], 1)
-                probabilities, cut = scores.probabilities[0], scores.cut[0]
-        return Prediction.of(speaker, text, self._scorer.labels, probabilities, cut)
+            return next(predictions([turn], self._append(turn)))
 
-    def _remember(self, speaker: Hashable, text: str) -> None:
-        tokenizer = self._scorer.tokenizer
-        if tokenizer.layout == "dialogue":
-            self._dialogue.add(speaker, tokenizer.encode_texts([text])[0], 0)
-        else:
-            self._past.append(Turn(None, 0, speaker, text))
-            del self._past[: -tokenizer.model_max_length if tokenizer.layout == "window" else -1]
+    def _append(self, turn: Turn) -> Any:
+        """Gives the turn's `Scores`, unless it is only context."""
+        scorer, tokenizer = self._scorer, self._scorer.tokenizer
+        turn = turn._replace(speaker=tokenizer.identify(turn.speaker, self._spellings))
+        if tokenizer.layout != "dialogue":
+            del self._past[: -tokenizer.model_max_length if tokenizer.layout == "window" else None]
+            self._past.append(turn._replace(row=None))
+            return None if turn.row is None else scorer.score([*self._past[:-1], turn], 1)
+        passages = []
+        for body in tokenizer.passages(turn.speaker, tokenizer.encode_long(turn.text), tokenizer.model_max_length):
+            self._dialogue.add(turn.speaker, body, turn.row)
+            if turn.row is not None:
+                passages.append(self._extend())
+        if not passages:
+            return None
+        cut = self._dialogue.chunk.scored[-1].cut
+        return Scores(scorer.scheme, scorer.scheme.strongest(passages)[None], np.array([cut]))
 
-    def _extend(self) -> tuple[Any, bool]:
+    def _extend(self) -> np.ndarray:
         chunk = self._dialogue.chunk
         _, seen, cache = self._cached if self._cached[0] is chunk else (None, 0, None)
         self._cached = (None, 0, None)  # an interrupted pass must not leave half a cache
         logits, cache = self._scorer.engine.extend(chunk.ids[seen:], cache)
         self._cached = (chunk, len(chunk.ids), cache)
-        return softmax(logits), chunk.scored[-1].cut
+        return self._scorer.scheme.probabilities(logits)

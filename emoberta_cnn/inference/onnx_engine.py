@@ -60,26 +60,26 @@ class OnnxEngine:
         self.small = width < SHARED_WIDTH or self.cores == 1
 
     @cached_property
-    def _solo(self) -> Any:
+    def _high_throughput(self) -> Any:
         """One core to a batch: the most turns a second."""
         return open_session(self.path, 1)
 
     @cached_property
-    def _prompt(self) -> Any:
+    def _low_latency(self) -> Any:
         """The least delay for a little work."""
-        return self._solo if self.small else open_session(self.path, min(self.cores, SHARED_CORES))
+        return self._high_throughput if self.small else open_session(self.path, min(self.cores, SHARED_CORES))
 
     def run(self, chunks: Sequence[Chunk]) -> Iterator[tuple[list[Row], np.ndarray, np.ndarray]]:
         batches = list(_batches(chunks))
         if len(batches) == 1:
-            yield _run(self._prompt, batches[0])
+            yield _run(self._low_latency, batches[0])
             return
         with ThreadPoolExecutor(self.cores) as pool:
-            yield from pool.map(partial(_run, self._solo), batches)
+            yield from pool.map(partial(_run, self._high_throughput), batches)
 
     def extend(self, ids: list[int], cache: Any) -> tuple[np.ndarray, Any]:
-        cache = cache or _no_past(self._prompt, 1)
-        turn_logits, _, *present = self._prompt.run(None, cache | {"input_ids": np.array([ids], np.int64)})
+        cache = cache or _no_past(self._low_latency, 1)
+        turn_logits, _, *present = self._low_latency.run(None, cache | {"input_ids": np.array([ids], np.int64)})
         return turn_logits[0, -1], dict(zip(cache, present, strict=True))
 
 

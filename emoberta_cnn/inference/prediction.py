@@ -1,17 +1,21 @@
 """One turn in, one answer out."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from math import isnan
 from typing import Any
 
-import numpy as np
-
+from emoberta_cnn.inference.scoring import Scores
 from tokenization_emoberta_cnn import SHAPES, Turn, read_message
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """A blank, system or tool turn has no emotion. `cut` says that the turn was too long to be read to its end."""
+    """What a model says of one turn. A blank, system or tool turn has no emotion.
+
+    `trouble` is the probability of a negative label, and `upset` whether that is above the model's threshold. `cut`
+    says that the turn was not read to its end, which happens only in a model without `whole_turns`.
+    """
 
     speaker: Hashable
     text: str
@@ -19,14 +23,22 @@ class Prediction:
     confidence: float | None = None
     scores: dict[str, float] = field(default_factory=dict)
     cut: bool = False
+    trouble: float | None = None
+    upset: bool | None = None
+    emotions: list[str] | None = None  # all that a multi-label model gives
 
-    @classmethod
-    def of(cls, speaker: Hashable, text: str, labels: list[str], probabilities: np.ndarray, cut: bool) -> "Prediction":
-        if np.isnan(probabilities[0]):
-            return cls(speaker, text)
-        scores = dict(zip(labels, probabilities.tolist(), strict=True))
-        emotion = labels[probabilities.argmax()]
-        return cls(speaker, text, emotion, scores[emotion], scores, bool(cut))
+
+def predictions(turns: Iterable[Turn], scores: Scores) -> Iterator[Prediction]:
+    """One for each line of `scores`."""
+    lines = zip(turns, scores.probabilities.tolist(), scores.cut.tolist(), scores.trouble.tolist(), strict=True)
+    for (_, _, speaker, text), probabilities, cut, trouble in lines:
+        if isnan(probabilities[0]):
+            yield Prediction(speaker, text)
+            continue
+        own = dict(zip(scores.labels, probabilities, strict=True))
+        emotion = max(own, key=own.__getitem__)
+        verdict, emotions = scores.scheme.verdict(trouble), scores.scheme.emotions(probabilities)
+        yield Prediction(speaker, text, emotion, own[emotion], own, cut, *verdict, emotions)
 
 
 def read_turns(messages: Any, conversation: int = 0, first_row: int = 0) -> list[Turn]:

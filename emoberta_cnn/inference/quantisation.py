@@ -65,8 +65,8 @@ class Int8Linear(nn.Module):
             weight = self.prepare(weight)
         sample = self.prepare(sample)
 
-        self.per_token, self.lopsided = fine or rectified, rectified and not fine
-        self.zero = torch.tensor(GELU_ZERO if self.lopsided else 128, dtype=torch.uint8)
+        self.per_token, self.asymmetric = fine or rectified, rectified and not fine
+        self.zero = torch.tensor(GELU_ZERO if self.asymmetric else 128, dtype=torch.uint8)
         self.step = (1 if self.per_token else MARGIN * sample.abs().max()) / (255 - self.zero.float())
         self.weight_steps = weight.abs().amax(1).clamp(min=1e-8) / levels
         self.weight = (weight.T / self.weight_steps).round().to(torch.int8).contiguous()
@@ -76,7 +76,7 @@ class Int8Linear(nn.Module):
         states, constants = self.prepare(states), (self.step, self.zero, self.weight, self.weight_steps)
         if not self.per_token:
             return integer_product(states, *constants, self.bias)
-        if self.lopsided:
+        if self.asymmetric:
             peak = states.amax(-1, keepdim=True).clamp(min=-GELU_FLOOR * (255 - GELU_ZERO) / GELU_ZERO)
         else:
             peak = states.abs().amax(-1, keepdim=True).clamp(min=1e-6)

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
+from math import isnan
 from typing import Any, Protocol
 
 import numpy as np
 
+from emoberta_cnn.models.scheme import LabelScheme
 from emoberta_cnn.packing import Row, places
 from emoberta_cnn.progress import progress_bar
 from tokenization_emoberta_cnn import Chunk, EmoBertaCnnTokenizer, Turn
@@ -27,32 +30,41 @@ class Engine(Protocol):
 class Scores:
     """A line for each row of a table. Rows that were not scored hold NaN."""
 
-    labels: list[str]
+    scheme: LabelScheme
     probabilities: np.ndarray
     cut: np.ndarray
-    pulls: dict[int, np.ndarray] = field(default_factory=dict)  # how hard each token pulled towards the label
+    attributions: dict[int, np.ndarray] = field(default_factory=dict)  # how hard each token pulled towards the label
 
     @property
+    def labels(self) -> list[str]:
+        return self.scheme.labels
+
+    @cached_property
+    def trouble(self) -> np.ndarray:
+        return self.scheme.trouble(self.probabilities)
+
+    @cached_property
     def scored(self) -> np.ndarray:
         return ~np.isnan(self.probabilities[:, 0])
 
 
-def softmax(logits: np.ndarray) -> np.ndarray:
-    powers = np.exp(logits - logits.max(-1, keepdims=True))
-    return powers / powers.sum(-1, keepdims=True)
-
-
 @dataclass
 class Scorer:
+    """A model that is ready to run: its tokenizer, the engine that holds its weights, and what its outputs mean."""
+
     tokenizer: EmoBertaCnnTokenizer
     engine: Engine
-    labels: list[str]
+    scheme: LabelScheme
+
+    @property
+    def labels(self) -> list[str]:
+        return self.scheme.labels
 
     def score(
         self,
         turns: Iterable[Turn],
         size: int,
-        pulls: bool = False,
+        attributions: bool = False,
         progress: bool = False,
         shard: tuple[int, int] = (0, 1),
     ) -> Scores:
@@ -61,13 +73,13 @@ class Scorer:
         Shard `(i, n)` takes every n-th group of conversations. The groups are the same for any n, so the arithmetic
         is too.
         """
-        scores = Scores(self.labels, np.full((size, len(self.labels)), np.nan, np.float32), np.zeros(size, bool))
+        scores = Scores(self.scheme, np.full((size, len(self.labels)), np.nan, np.float32), np.zeros(size, bool))
         with progress_bar(size // shard[1], "turns", progress) as advance:
             for number, group in groupby(turns, key=_Groups()):
                 if number % shard[1] == shard[0]:
                     for block in _blocks(self.tokenizer.chunks(group)):
                         for batch in self.engine.run(block):
-                            advance(_record(scores, *batch, pulls))
+                            advance(_record(scores, *batch, attributions))
         return scores
 
 
@@ -97,12 +109,20 @@ def _blocks(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
         yield block
 
 
-def _record(scores: Scores, rows: list[Row], turn_logits: np.ndarray, token_logits: np.ndarray, pulls: bool) -> int:
-    probabilities, found = softmax(turn_logits), list(places(rows))
-    for row, slot, offset, turn in found:
-        scores.probabilities[turn.row] = probabilities[row, slot]
-        scores.cut[turn.row] = turn.cut
-        if pulls:
-            own = token_logits[row, offset + turn.start : offset + turn.stop]
-            scores.pulls[turn.row] = own[:, probabilities[row, slot].argmax()] - own.mean(1)
-    return len(found)
+def _record(
+    scores: Scores, rows: list[Row], turn_logits: np.ndarray, token_logits: np.ndarray, attributions: bool
+) -> int:
+    """Gives the number of turns that had no scores before."""
+    probabilities, new = scores.scheme.probabilities(turn_logits), 0
+    for row, slot, offset, turn in places(rows):
+        own, earlier = probabilities[row, slot], scores.probabilities[turn.row]
+        if not isnan(earlier[0]):  # another passage of the same turn
+            scores.probabilities[turn.row] = scores.scheme.strongest([earlier, own])
+            scores.attributions.pop(turn.row, None)
+            continue
+        new += 1
+        scores.probabilities[turn.row], scores.cut[turn.row] = own, turn.cut
+        if attributions:
+            parts = token_logits[row, offset + turn.start : offset + turn.stop]
+            scores.attributions[turn.row] = parts[:, own.argmax()] - parts.mean(1)
+    return new

@@ -1,6 +1,8 @@
 """Prediction by several processes, as `accelerate launch` and `torchrun` start them."""
 
 import os
+from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 
@@ -17,19 +19,17 @@ def gather(scores: Scores) -> Scores | None:
     rank, processes = shard()
     if processes == 1:
         return scores
-    from datetime import timedelta
-
     from torch import distributed
 
     rows = np.flatnonzero(scores.scored)
     parts: list = [None] * processes
     distributed.init_process_group("gloo", timeout=timedelta(days=1))  # shards can end far apart
-    own = (rows, scores.probabilities[rows], scores.cut[rows], scores.pulls)
+    own = (rows, scores.probabilities[rows], scores.cut[rows], scores.attributions)
     distributed.gather_object(own, None if rank else parts)
     distributed.destroy_process_group()
     if rank:
         return None
-    for rows, probabilities, cut, pulls in parts[1:]:
+    for rows, probabilities, cut, attributions in parts[1:]:
         scores.probabilities[rows], scores.cut[rows] = probabilities, cut
-        scores.pulls |= pulls
-    return scores
+        scores.attributions |= attributions
+    return replace(scores)  # without what was cached of the old arrays

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from tokenization_emoberta_cnn import PLAIN, EmoBertaCnnTokenizer
+from tokenization_emoberta_cnn import BLOCK_CHARACTERS, PLAIN, EmoBertaCnnTokenizer
 
 TOP_WORDS = 3
 Span = tuple[int, int]
@@ -19,12 +19,12 @@ class WordFinder:
         self.tokenizer = tokenizer
         self.sizes: dict[str, int] = {}  # tokens in each word seen so far; no token spans two words
 
-    def pulls(self, text: str, token_pulls: np.ndarray) -> dict[Span, float]:
+    def attributions(self, text: str, token_attributions: np.ndarray) -> dict[Span, float]:
         """By each word's place in `text`. The words of a cut turn's end are left out."""
-        words = list(re.finditer(r"\S+", text.translate(PLAIN)))
+        words = list(re.finditer(r"\S+", text[:BLOCK_CHARACTERS].translate(PLAIN)))
         if new := list({word[0] for word in words if word[0] not in self.sizes}):
             self.sizes.update(zip(new, map(len, self.tokenizer.encode_texts(new)), strict=True))
-        values, found, start = token_pulls.tolist(), {}, 0
+        values, found, start = token_attributions.tolist(), {}, 0
         for word in words:
             stop = start + self.sizes[word[0]]
             if start < len(values):
@@ -32,8 +32,8 @@ class WordFinder:
             start = stop
         return found
 
-    def strongest(self, text: str, token_pulls: np.ndarray) -> list[Span]:
+    def strongest(self, text: str, token_attributions: np.ndarray) -> list[Span]:
         """Up to three words, in text order, each with at least a quarter of the strongest one's pull."""
-        pulls = self.pulls(text, token_pulls)
-        top = sorted(pulls, key=lambda span: -pulls[span])[:TOP_WORDS]
-        return sorted(span for span in top if pulls[span] > max(0, pulls[top[0]] / 4))
+        attributions = self.attributions(text, token_attributions)
+        top = sorted(attributions, key=lambda span: -attributions[span])[:TOP_WORDS]
+        return sorted(span for span in top if attributions[span] > max(0, attributions[top[0]] / 4))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ class Line(NamedTuple):
 
 @dataclass
 class Predictions:
+    """An input and its scores, read together."""
+
     source: Source
     scores: Scores
 
@@ -44,7 +47,8 @@ class Predictions:
             "text": lambda _, record: source.text(record),
         }
         added = {name: get for name, get in getters.items() if getattr(source.roles, name) != name}
-        ours = [*added, "emotion", "confidence", *(f"p_{label}" for label in self.scores.labels)]
+        ours = [*added, "emotion", "confidence", *(f"p_{label}" for label in self.scores.labels), "trouble", "upset"]
+        ours += ["emotions"] if self.scores.scheme.label_thresholds else []
         names = _renamed(source.columns, ours)
 
         def rows() -> Iterator[list[Any]]:
@@ -55,13 +59,15 @@ class Predictions:
         return Table([*names.values(), *ours], rows, types)
 
     def _answers(self) -> Iterator[list[Any]]:
-        labels = self.scores.labels
+        labels, scheme = self.scores.labels, self.scores.scheme
         for start in range(0, len(self.source), BLOCK):
-            block = self.scores.probabilities[start : start + BLOCK]
-            for best, line in zip(
-                block.argmax(1).tolist(), block.astype(np.float64).round(DIGITS).tolist(), strict=True
-            ):
-                yield [labels[best], line[best], *line] if line[0] == line[0] else [None] * (len(labels) + 2)
+            block, troubles = (own[start : start + BLOCK] for own in (self.scores.probabilities, self.scores.trouble))
+            rounded = block.astype(np.float64).round(DIGITS).tolist()
+            for best, line, own in zip(block.argmax(1).tolist(), rounded, troubles.tolist(), strict=True):
+                trouble, upset = scheme.verdict(own)
+                answer = [labels[best], line[best], *line, trouble and round(trouble, DIGITS), upset]
+                answer += [scheme.emotions(line)] if scheme.label_thresholds else []
+                yield [None] * len(answer) if isnan(line[0]) else answer
 
 
 def _renamed(columns: list[str], ours: list[str]) -> dict[str, str]:

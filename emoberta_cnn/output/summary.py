@@ -1,52 +1,78 @@
-"""A row for each conversation."""
+"""A line for each conversation, the worst first."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from emoberta_cnn.data.labels import normal_label
-from emoberta_cnn.data.source import Source
-from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.inference.scoring import Scores
 from emoberta_cnn.output.predictions import Line, Predictions
+from emoberta_cnn.output.speakers import CountedSpeakers
 from emoberta_cnn.output.tables import Table
 
-NEGATIVE = ("anger", "angry", "disgust", "fear", "sad", "sadness", "frustrated", "frustration", "negative")
+WORST_WEIGHTS = np.ones(5)
+ENDING_WEIGHTS = np.ones(3)
+QUOTED_CHARACTERS = 1000
+DIGITS = 4
 
 
-class Summary:
-    """Only the turns of `speakers` count, if any are named. `trouble` is their mean probability of a negative label."""
+class Summary(NamedTuple):
+    """Of the turns that count in one conversation. The fields are the table's columns."""
 
-    def __init__(self, source: Source, labels: list[str], speakers: Collection[str], negative: Sequence[str]) -> None:
-        self.speakers = {name.strip().casefold() for name in speakers}
-        if unknown := self.speakers - source.speakers:
-            found = ", ".join(sorted(source.speakers)[:20]) or "none"
-            raise InputError(f"nobody here is called {', '.join(sorted(unknown))}; the speakers are: {found}")
-        names, wanted = [normal_label(label) for label in labels], [normal_label(label) for label in negative]
-        if not set(wanted) <= set(names):
-            raise InputError(f"--negative takes the model's labels: {', '.join(labels)}")
-        self.negative = [index for index, name in enumerate(names) if name in (wanted or NEGATIVE)]
-        if not self.negative:
-            log.warning("There is no trouble score until --negative names this model's negative labels.")
+    conversation: str
+    turns: int = 0
+    trouble: float | None = None
+    ending: float | None = None
+    upset_turns: int | None = None
+    worst_text: str | None = None
+    first_emotion: str | None = None
+    last_emotion: str | None = None
+    shares: tuple[float, ...] = ()
 
-    def counts(self, line: Line) -> bool:
-        return not self.speakers or not self.speakers.isdisjoint(line.aliases)
+    @property
+    def rank(self) -> float:
+        """Sorts the worst first, and last those with no score."""
+        return 1 if self.trouble is None else -self.trouble
 
-    def describe(self, lines: list[Line], scores: Scores) -> list[Any]:
-        """Turns counted, trouble, first emotion, last emotion, and the share of each."""
-        own = scores.probabilities[[line.row for line in lines if self.counts(line)]]
-        own = own[~np.isnan(own[:, 0])]
-        if not len(own):
-            return [0, *[None] * (3 + len(scores.labels))]
-        best = own.argmax(1)
-        trouble = round(float(own[:, self.negative].sum()) / len(own), 4) if self.negative else None
-        shares = (np.bincount(best, minlength=len(scores.labels)) / len(own)).round(4).tolist()
-        return [len(own), trouble, scores.labels[best[0]], scores.labels[best[-1]], *shares]
 
-    def table(self, predictions: Predictions) -> Table:
-        def rows() -> Iterator[list[Any]]:
-            return ([name, *self.describe(lines, predictions.scores)] for name, lines in predictions.conversations())
+def conversation_trouble(troubles: np.ndarray) -> float:
+    worst = np.sort(np.append(troubles, 0))[::-1]
+    return _weighted(worst, WORST_WEIGHTS)
 
-        shares = [f"share_{label}" for label in predictions.scores.labels]
-        return Table(["conversation", "turns", "trouble", "first_emotion", "last_emotion", *shares], rows)
+
+def conversation_ending(troubles: np.ndarray) -> float:
+    return _weighted(troubles[::-1], ENDING_WEIGHTS)
+
+
+def _weighted(values: np.ndarray, weights: np.ndarray) -> float:
+    return float(np.average(values[: len(weights)], weights=weights[: len(values)]))
+
+
+def summarise(name: str, lines: list[Line], scores: Scores, speakers: CountedSpeakers) -> Summary:
+    lines = [line for line in lines if scores.scored[line.row] and speakers.count(line.aliases)]
+    if not lines:
+        return Summary(name)
+    rows, labels = [line.row for line in lines], scores.labels
+    best, troubles = scores.probabilities[rows].argmax(1), scores.trouble[rows]
+    shares = tuple((np.bincount(best, minlength=len(labels)) / len(rows)).round(DIGITS).tolist())
+    summary = Summary(name, len(rows), first_emotion=labels[best[0]], last_emotion=labels[best[-1]], shares=shares)
+    if not scores.scheme.negative:
+        return summary
+    worst = lines[troubles.argmax()].text
+    return summary._replace(
+        trouble=round(conversation_trouble(troubles), DIGITS),
+        ending=round(conversation_ending(troubles), DIGITS),
+        upset_turns=int((troubles > scores.scheme.threshold).sum()),
+        worst_text=worst if len(worst) <= QUOTED_CHARACTERS else f"{worst[:QUOTED_CHARACTERS]}...",
+    )
+
+
+def summary_table(predictions: Predictions, speakers: CountedSpeakers) -> Table:
+    scores = predictions.scores
+    summaries = [summarise(name, lines, scores, speakers) for name, lines in predictions.conversations()]
+    summaries.sort(key=lambda summary: summary.rank)
+
+    def rows() -> Iterator[list[Any]]:
+        return ([*own[:-1], *(own.shares or [None] * len(scores.labels))] for own in summaries)
+
+    return Table([*Summary._fields[:-1], *(f"share_{label}" for label in scores.labels)], rows)

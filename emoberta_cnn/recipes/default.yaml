@@ -4,7 +4,7 @@ backbone: ./runs/second-stage
 data:
   - {source: meld, repeat: 1.5}
   - {source: goemotions, repeat: 0.2, chain: 0.5, distil: false}
-  - {source: everyday-exchanges, repeat: 1.5, distil: false, dev: false}
+  - {source: written-chats, repeat: 1.5, distil: false, dev: false}
 learning_rate: 1.5e-4
 head_learning_rate: 5e-5
 seed: 1

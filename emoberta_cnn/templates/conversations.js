@@ -59,7 +59,7 @@ function showList() {
 }
 
 function turnRow(index, chosen) {
-  const [speaker, label, percent, cut, pieces] = current.turns[index];
+  const [speaker, label, percent, cut, pieces, upset] = current.turns[index];
   const said = make("td", "said", ...pieces.map((piece, place) => {
     if (place % 2 === 0) return piece;
     const mark = make("mark", "", piece);
@@ -70,7 +70,8 @@ function turnRow(index, chosen) {
   const shift = shifts.has(index) ? [make("span", "dim", `${labels[shifts.get(index)]} → `)] : [];
   return make("tr", `${shifts.has(index) ? "shift" : ""} ${index === chosen ? "chosen" : ""}`,
     make("td", "number dim", index + 1), make("td", "speaker", speaker ?? ""), said,
-    make("td", "", ...shift, tag(label)), make("td", "number dim", label < 0 ? "" : `${percent}%`));
+    make("td", "", ...shift, tag(label)), make("td", "number dim", label < 0 ? "" : `${percent}%`),
+    make("td", "", upset ? make("span", "upset", "upset") : ""));
 }
 
 function showTurns(chosen) {

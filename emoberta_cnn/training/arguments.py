@@ -22,7 +22,7 @@ DEFAULTS = {
     "save_strategy": "epoch",
     "save_total_limit": 2,
     "load_best_model_at_end": True,
-    "metric_for_best_model": "merit",
+    "metric_for_best_model": "selection_score",
     "restore_callback_states_from_checkpoint": True,
     "remove_unused_columns": False,
     "dataloader_pin_memory": False,

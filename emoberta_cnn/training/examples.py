@@ -1,5 +1,6 @@
 """From a table to the batches that Trainer sees."""
 
+import math
 import random
 from dataclasses import dataclass
 
@@ -42,7 +43,9 @@ class Collator:
         if not self.row_tokens:
             chunks = sorted((chunk for row in rows for chunk in row), key=lambda chunk: -len(chunk.ids))
             total = sum(len(chunk.ids) for chunk in chunks)
-            rows = pack(chunks, total // -(-total // ROW_TOKENS) + len(chunks[-1].ids))  # rows of about equal length
+            rows = pack(
+                chunks, total // math.ceil(total / ROW_TOKENS) + len(chunks[-1].ids)
+            )  # rows of about equal length
         slots = max(sum(chunk.slots for chunk in row) for row in rows)
         targets = np.zeros((len(rows), slots, self.targets.shape[1]), np.float32)
         for row, slot, _, turn in places(rows):

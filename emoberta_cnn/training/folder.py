@@ -22,6 +22,7 @@ FREE_TO_CHANGE = ("output_dir", "resume_from_checkpoint", "disable_tqdm", "push_
 def fingerprint(recipe: Recipe, train: Dataset) -> str:
     settings = {each.name: getattr(recipe, each.name) for each in fields(recipe) if each.metadata}
     settings |= {name: value for name, value in recipe.arguments.items() if name not in FREE_TO_CHANGE}
+    settings |= recipe.model_settings
     settings["data"] = train.to_dict()
     return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()
 

@@ -10,13 +10,14 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from emoberta_cnn.slim import LORA_FACTORS
+from emoberta_cnn.models.encoders import LORA_TARGETS
+from emoberta_cnn.models.slim import LORA_FACTORS, lora_factors
 
 SCALE = 2  # alpha over rank; a power of two, so that the saved factors restore exactly
 
 
 def add_adapters(encoder: nn.Module, rank: int) -> None:
-    config = LoraConfig(r=rank, lora_alpha=SCALE * rank, target_modules=["query", "key", "value", "dense"])
+    config = LoraConfig(r=rank, lora_alpha=SCALE * rank, target_modules=LORA_TARGETS)
     inject_adapter_in_model(config, encoder)
     for module in encoder.modules():
         if isinstance(module, LoraLayer):
@@ -31,7 +32,7 @@ def _adapters(model: nn.Module) -> dict[str, tuple[Tensor, Tensor]]:
 @torch.no_grad()
 def resume_adapters(model: nn.Module, parent: Path) -> None:
     """If the backbone is a LoRA run of the same rank, go on with its adapters, so that the update stays that small."""
-    factors = load_file(parent / LORA_FACTORS) if (parent / LORA_FACTORS).is_file() else {}
+    factors = lora_factors(parent)
     for name, (up, down) in _adapters(model).items():
         if f"{name}:up" in factors and factors[f"{name}:up"].shape == up.shape:
             up.copy_(factors[f"{name}:up"] / SCALE)

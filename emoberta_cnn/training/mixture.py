@@ -9,15 +9,17 @@ from typing import Any
 
 from datasets import Dataset
 
+from emoberta_cnn.data.corpora.voted import pastes
 from emoberta_cnn.data.leaks import drop_leaks
-from emoberta_cnn.data.splits import WHOLE, Data, hold_out, load_data
+from emoberta_cnn.data.loading import load_data
+from emoberta_cnn.data.splits import WHOLE, Data, hold_out
 from emoberta_cnn.data.table import Record, conversations, label_names, make_table, map_labels
 from emoberta_cnn.errors import InputError, log
-from emoberta_cnn.training.exchanges import EXCHANGES, exchanges
 from emoberta_cnn.training.recipe import Recipe
 
 DEV_SHARE = 0.15
 CHAIN_TURNS = (2, 12)
+PASTE_CHARACTERS = (100, 1000)
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Entry:
     labels: dict[str, str | None] = field(default_factory=dict)
     repeat: float = 1  # passes in an epoch; a fraction is a sample
     chain: float = 0  # share of lone texts to string into conversations, so that context does not give the source away
+    paste: float = 0  # share of turns to set amid logs, code and the like, so that a feeling is found beside them
     distil: bool = True  # whether the teacher, if there is one, labels it
     dev: bool = True  # whether its dev split counts in choosing the model
 
@@ -41,7 +44,7 @@ class Part:
     leaks: int = 0
 
 
-def load_parts(recipe: Recipe, seed: int) -> list[Part]:
+def load_parts(recipe: Recipe, seed: int, upset_data: Data | None = None) -> list[Part]:
     """Each source split, cleared of leaks and then balanced, in that order."""
     parts = [
         _part(_entry(each), recipe, seed) for each in (recipe.data if type(recipe.data) is list else [recipe.data])
@@ -49,7 +52,8 @@ def load_parts(recipe: Recipe, seed: int) -> list[Part]:
     if all(part.dev is None for part in parts):
         raise InputError("no turn has a label to choose the model by; name the column with --label-column")
     held_out = [part.dev for part in parts if part.dev is not None]
-    held_out += [part.data.table(name) for part in parts for name in part.data.loaders if name in ("dev", "test")]
+    sources = [*(part.data for part in parts), *([upset_data] if upset_data else [])]
+    held_out += [data.table(name) for data in sources for name in data.loaders if name in ("dev", "test")]
     for part in parts:
         part.train, part.leaks = drop_leaks(part.train, held_out)
         log.info("%s: dropped %d training conversations that also stand in dev or test.", part.data.name, part.leaks)
@@ -64,12 +68,12 @@ def load_parts(recipe: Recipe, seed: int) -> list[Part]:
 
 def mix(parts: list[Part], roughen: float, seed: int) -> tuple[Dataset, list[int]]:
     """One epoch's turns, and where each stands in the parts' train tables laid end to end."""
-    chance, places = random.Random(seed), count()
+    rng, places = random.Random(seed), count()
     groups: list[list[Record]] = []
     for part in parts:
         own = [[row | {"place": next(places)} for row in rows] for rows in conversations(part.train)]
-        groups += _passes(own, part.entry, chance)
-    rough = [chance.random() < roughen for _ in groups]
+        groups += _with_pastes(_passes(own, part.entry, rng), part.entry.paste, rng)
+    rough = [rng.random() < roughen for _ in groups]
     table = make_table(
         row | {"conversation": str(number), "text": _rough(row["text"]) if rough[number] else row["text"]}
         for number, rows in enumerate(groups)
@@ -88,8 +92,7 @@ def _entry(value: Any) -> Entry:
 
 
 def _part(entry: Entry, recipe: Recipe, seed: int) -> Part:
-    made = type(entry.source) is str and entry.source == EXCHANGES.name
-    data = Data({WHOLE: exchanges}, EXCHANGES) if made else load_data(entry.source, recipe.read)
+    data = load_data(entry.source, recipe.read)
     if data.loaders.keys().isdisjoint({"train", WHOLE}):
         raise InputError(f"{entry.source} has no train split, only: {', '.join(data.loaders)}")
     train = map_labels(data.table(data.choose("train", "train")), entry.labels)
@@ -108,18 +111,32 @@ def _balanced(table: Dataset, target: str, recipe: Recipe, seed: int) -> Dataset
     return balance(table, AugmentOptions(balance=target, seed=seed, cpu_bf16=recipe.cpu_bf16, **chosen))
 
 
-def _passes(groups: list[list[Record]], entry: Entry, chance: random.Random) -> Iterator[list[Record]]:
+def _passes(groups: list[list[Record]], entry: Entry, rng: random.Random) -> Iterator[list[Record]]:
     whole, fraction = divmod(entry.repeat, 1)
     lone = []
-    for rows in groups * int(whole) + chance.sample(groups, round(fraction * len(groups))):
-        if len(rows) == 1 and chance.random() < entry.chain:
+    for rows in groups * int(whole) + rng.sample(groups, round(fraction * len(groups))):
+        if len(rows) == 1 and rng.random() < entry.chain:
             lone += rows
         else:
             yield rows
-    chance.shuffle(lone)
+    rng.shuffle(lone)
     while lone:
-        size = min(chance.randint(*CHAIN_TURNS), len(lone))
+        size = min(rng.randint(*CHAIN_TURNS), len(lone))
         yield [lone.pop() | {"speaker": "AB"[index % 2]} for index in range(size)]
+
+
+def _with_pastes(groups: Iterator[list[Record]], share: float, rng: random.Random) -> Iterator[list[Record]]:
+    if not share:
+        return groups
+    choices = pastes()
+
+    def pasted(text: str) -> str:
+        blocks, size = [text], rng.randint(*PASTE_CHARACTERS)
+        while sum(map(len, blocks)) < size:
+            blocks.insert(rng.randint(0, len(blocks)), rng.choice(choices))
+        return "\n".join(blocks)
+
+    return ([row | {"text": pasted(row["text"])} if rng.random() < share else row for row in rows] for rows in groups)
 
 
 def _rough(text: str) -> str:

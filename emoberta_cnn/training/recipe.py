@@ -4,32 +4,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from emoberta_cnn.data.options import ReadOptions, option, take_options
+import yaml
+
+from configuration_emoberta_cnn import ModelSettings
+from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.inference import ENGINES
+from emoberta_cnn.options import option, take_options
 
 RECIPES = Path(__file__).parent.parent / "recipes"
-MODEL_SETTINGS = (
-    "head", "kernel_sizes", "num_filters", "pooling", "dropout", "layout", "speakers", "max_tokens", "chunk_tokens",
-    "future_turns",
-)  # fmt: skip
 
 
 @dataclass
 class Recipe:
+    """Everything that decides a run: our own options, and the settings that go to the reader, the model and Trainer."""
+
     data: Any = option(None, "DATA to train on; give several to mix them", type=str, nargs="+")
     backbone: str | None = option(None, "encoder or model to start from (default: MiniLM on a CPU, else RoBERTa-base)")
     layers: list[int] | None = option(None, "keep only these encoder layers, counted from 0")
-    head: str | None = option(None, "the head (default cnn)", choices=("cnn", "first_token", "dense"))
-    kernel_sizes: list[int] | None = option(None, "widths of the convolutions (default 3 5 7)")
-    num_filters: int | None = option(None, "filters of each convolution (default 256)")
-    pooling: str | None = option(None, "pooling (default attention)", choices=("attention", "max", "mean"))
-    layout: str | None = option(None, "context (default dialogue)", choices=("dialogue", "window", "utterance"))
-    speakers: str | None = option(None, "how speakers show (default anonymous)", choices=("anonymous", "name", "none"))
-    max_tokens: int | None = option(None, "longest sequence (default: the encoder's limit)")
-    chunk_tokens: int | None = option(None, "start a new chunk of a dialogue here (default: --max-tokens)")
-    future_turns: int | None = option(None, "later turns in a window (default 0)")
-    dropout: float | None = option(None, "dropout in the head (default 0.5)")
     encoder_dropout: float = option(0.1, "dropout on the encoder's states")
     attention_dropout: float = option(0.0, "dropout on the encoder's attention")
     lora_rank: int = option(0, "train LoRA adapters of this rank; 0 trains the whole encoder")
@@ -48,15 +40,15 @@ class Recipe:
     row_tokens: int = option(400, "tokens packed into one batch item; 0 makes each sequence an item")
     patience: int = option(3, "stop after this many evaluations without a better dev score; 0 never stops")
     calibrate: bool = option(True, "fit a temperature on dev and fold it into the last layer")
+    negative: list[str] | None = option(None, "labels that count as trouble (default: those with a usual name)")
+    upset_data: str | None = option(None, "DATA whose dev split fits the threshold of upset (default: that of --data)")
     match_dev_shares: bool = option(False, "shift the labels from their shares in train to their shares in dev")
     cpu_bf16: bool = option(False, "use bf16 on a CPU that has instructions for it")
     public: bool = option(False, "with --push-to-hub, make the repo public")
+    name: str | None = None  # of the bundled recipe that this is, whatever flags are on top
     read: ReadOptions = field(default_factory=ReadOptions)
+    model_settings: dict[str, Any] = field(default_factory=dict)  # those that were given
     arguments: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def model_settings(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in MODEL_SETTINGS if getattr(self, name) is not None}
 
 
 def recipe_names() -> list[str]:
@@ -66,11 +58,13 @@ def recipe_names() -> list[str]:
 def load_recipe(name: str | Path | None = None, **overrides: Any) -> Recipe:
     """`name` is a YAML file or the name of a bundled recipe."""
     values = (_read(name) if name else {}) | overrides
-    own, read = (take_options(values, kind) for kind in (Recipe, ReadOptions))
-    recipe = Recipe(**own, read=ReadOptions(**read), arguments=values)
+    values = {key: value for key, value in values.items() if value is not None}
+    own, read, settings = (take_options(values, kind) for kind in (Recipe, ReadOptions, ModelSettings))
+    bundled = str(name) if name in recipe_names() and not Path(str(name)).is_file() else None
+    recipe = Recipe(**own, name=bundled, read=ReadOptions(**read), model_settings=settings, arguments=values)
     if recipe.data is None:
         raise InputError("nothing to train on: give --data or a recipe")
-    for share in ("roughen", "teacher_weight", "dev_share", "dropout", "encoder_dropout", "attention_dropout"):
+    for share in ("roughen", "teacher_weight", "dev_share", "encoder_dropout", "attention_dropout"):
         if not 0 <= (getattr(recipe, share) or 0) <= 1:
             raise InputError(f"{share} must be from 0 to 1")
     return recipe
@@ -78,8 +72,6 @@ def load_recipe(name: str | Path | None = None, **overrides: Any) -> Recipe:
 
 def _read(name: str | Path) -> dict[str, Any]:
     """A recipe may name a bundled one that it `extends`."""
-    import yaml
-
     path = Path(name) if Path(name).is_file() else RECIPES / f"{name}.yaml"
     if not path.is_file():
         raise InputError(f"no recipe {name}; give a YAML file or one of: {', '.join(recipe_names())}")

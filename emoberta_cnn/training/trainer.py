@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import PrinterCallback, ProgressCallback, Trainer
 
 from emoberta_cnn.errors import log
-from emoberta_cnn.evaluation.judged import Judged, judge
+from emoberta_cnn.evaluation.answers import Answers
+from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.inference.scoring import Scorer
 from emoberta_cnn.inference.torch_engine import TorchEngine
-from emoberta_cnn.slim import ENCODER
+from emoberta_cnn.models.scheme import MULTI_LABEL, LabelScheme
+from emoberta_cnn.models.slim import ENCODER
 from emoberta_cnn.training import lora
 from emoberta_cnn.training.examples import IGNORED
 
@@ -49,8 +52,13 @@ class TurnTrainer(Trainer):
         logits = model(**inputs, output_turns=True).turn_logits.float()
         self.tally += torch.stack([(logits.argmax(-1) == labels).sum(), (labels != IGNORED).sum()])
         smoothing = self.args.label_smoothing_factor
-        targets = (1 - smoothing) * targets + smoothing * targets.mean(-1, keepdim=True)
-        total = -(self.class_weights * targets * logits.log_softmax(-1)).sum()
+        if self.model.config.problem_type == MULTI_LABEL:
+            targets = (1 - smoothing) * targets + smoothing / 2
+            losses = binary_cross_entropy_with_logits(logits, targets, pos_weight=self.class_weights, reduction="none")
+            total = losses[labels != IGNORED].sum()
+        else:
+            targets = (1 - smoothing) * targets + smoothing * targets.mean(-1, keepdim=True)
+            total = -(self.class_weights * targets * logits.log_softmax(-1)).sum()
         return total * self.args.world_size / num_items_in_batch.clamp(min=1)
 
     def create_optimizer(self, model: Any = None) -> Any:
@@ -66,17 +74,23 @@ class TurnTrainer(Trainer):
             self.optimizer = kind(listed, **settings)
         return self.optimizer
 
-    def judge_dev(self) -> list[Judged]:
-        scorer = Scorer(self.processing_class, TorchEngine(self.model.eval()), self.model.config.labels)
-        parts: Any = self.eval_dataset
-        return [judge(scorer, part.dev, part.data.corpus) for part in parts]
+    def scorer(self) -> Scorer:
+        scheme = LabelScheme.from_config(self.model.config.to_dict())
+        return Scorer(self.processing_class, TorchEngine(self.model.eval()), scheme)
 
-    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+    def dev_answers(self, parts: Any = None) -> list[Answers]:
+        return [collect_answers(self.scorer(), part.dev, part.data.corpus) for part in parts or self.eval_dataset or ()]
+
+    def evaluate(
+        self, eval_dataset: Any = None, ignore_keys: list[str] | None = None, metric_key_prefix: str = "eval"
+    ) -> dict[str, float]:
+        """`ignore_keys` has nothing to act on: no output but the turns' logits is gathered."""
         # With no label to leave out, micro F1 is accuracy.
-        scores = [{"micro_f1": own["accuracy"]} | own for own in map(Judged.scores, self.judge_dev())]
-        metrics = {f"eval_{name}": float(np.mean([each[name] for each in scores])) for name in DEV_METRICS}
+        scores = [{"micro_f1": own["accuracy"]} | own for own in map(Answers.scores, self.dev_answers(eval_dataset))]
+        means = {name: float(np.mean([each[name] for each in scores])) for name in DEV_METRICS}
         # A small dev set often gives the same F1 again. The lower loss then wins, not the earlier, unsure model.
-        metrics["eval_merit"] = metrics["eval_weighted_f1"] - 1e-6 * metrics["eval_loss"]
+        means["selection_score"] = means["weighted_f1"] - 1e-6 * means["loss"]
+        metrics = {f"{metric_key_prefix}_{name}": value for name, value in means.items()}
         shown = ", ".join(f"{100 * each['weighted_f1']:.1f}" for each in scores)
         log.info("Epoch %.3g: dev weighted F1 %s", self.state.epoch, shown)
         self.log(metrics)
@@ -90,11 +104,15 @@ class TurnTrainer(Trainer):
             self.tally.zero_()
         super().log(logs, start_time)
 
+    def save_merged(self, folder: Path) -> None:
+        lora.save_merged(self.model, folder)
+        self.processing_class.save_pretrained(folder)
+
+    # Trainer has no public hook for what a checkpoint holds. Ours hold merged weights, so that any of them loads as
+    # an ordinary model, and these three write and read that form.
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         if self.args.should_save:
-            folder = Path(output_dir or str(self.args.output_dir))
-            lora.save_merged(self.model, folder)
-            self.processing_class.save_pretrained(folder)
+            self.save_merged(Path(output_dir or str(self.args.output_dir)))
 
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
         lora.restore(self.model, Path(resume_from_checkpoint))

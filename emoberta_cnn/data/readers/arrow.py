@@ -39,12 +39,17 @@ def _native(cell: Any) -> Any:
     return cell.tolist() if hasattr(cell, "tolist") else cell
 
 
+def _named(value: Any, names: dict[int, str]) -> Any:
+    return list(map(names.get, value)) if isinstance(value, list) else names.get(value)
+
+
 def _typed(schema: Any, batches: Iterable[Any]) -> Typed:
-    """A `ClassLabel` column gives its names, not its numbers."""
+    """A `ClassLabel` column, or a list of them, gives its names, not its numbers."""
     features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
-    classes = {name: dict(enumerate(each["names"])) for name, each in features.items() if "names" in each}
+    inner = {name: each.get("feature", each) for name, each in features.items() if isinstance(each, dict)}
+    classes = {name: dict(enumerate(each["names"])) for name, each in inner.items() if "names" in each}
     records = (
-        record | {name: names.get(record[name]) for name, names in classes.items() if name in record}
+        record | {name: _named(record[name], names) for name, names in classes.items() if name in record}
         for batch in batches
         for record in batch.to_pylist()
     )

@@ -1,24 +1,37 @@
 """The Python interface for prediction."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.data.options import ReadOptions
+from emoberta_cnn.data.source import read
 from emoberta_cnn.inference.engines import open_scorer
 from emoberta_cnn.inference.live import LiveChat
-from emoberta_cnn.inference.prediction import Prediction, read_turns
+from emoberta_cnn.inference.prediction import Prediction, predictions, read_turns
 from emoberta_cnn.inference.scoring import Scorer
+from emoberta_cnn.output.predictions import Predictions
 from tokenization_emoberta_cnn import Turn
 
 
 class Recognizer:
+    """A loaded model, as `load` gives it. Threads may share one."""
+
     def __init__(self, scorer: Scorer) -> None:
         self.scorer = scorer
 
     @property
     def labels(self) -> list[str]:
         return self.scorer.labels
+
+    @property
+    def negative_labels(self) -> list[str]:
+        return self.scorer.scheme.negative
+
+    @property
+    def upset_threshold(self) -> float:
+        return self.scorer.scheme.threshold
 
     def predict(self, conversation: Any, **columns: Any) -> Any:
         """A `Prediction` for each turn of one conversation.
@@ -39,9 +52,8 @@ class Recognizer:
         for messages in conversations:
             turns += read_turns(messages, len(answers), len(turns))
             answers.append([])
-        scores = self.scorer.score(turns, len(turns))
-        for (_, number, speaker, text), line, cut in zip(turns, scores.probabilities, scores.cut, strict=True):
-            answers[number].append(Prediction.of(speaker, text, self.labels, line, cut))  # type: ignore[call-overload]
+        for turn, prediction in zip(turns, predictions(turns, self.scorer.score(turns, len(turns))), strict=True):
+            answers[turn.conversation].append(prediction)  # type: ignore[call-overload]
         return answers
 
     def live(self, history: Iterable[Any] = ()) -> LiveChat:
@@ -49,9 +61,6 @@ class Recognizer:
         return LiveChat(self.scorer, history)
 
     def _predict_table(self, data: Any, options: ReadOptions) -> Any:
-        from emoberta_cnn.data.source import read
-        from emoberta_cnn.output.predictions import Predictions
-
         with read(data, options) as source:
             table = Predictions(source, self.scorer.score(source.turns(), len(source))).table()
             columns = dict(zip(table.columns, map(list, zip(*table.rows(), strict=True)), strict=True))
@@ -68,6 +77,13 @@ class Recognizer:
         return concatenate_datasets([data.rename_columns(renamed), Dataset.from_dict(added)], axis=1)
 
 
-def load(model: str | Path = "default", *, engine: str = "auto", device: str | None = None) -> Recognizer:
-    """Load `default`, `fast`, a folder or a Hub id. `engine` is `auto`, `torch`, `onnx` or `int8`."""
-    return Recognizer(open_scorer(model, engine, device))
+def load(
+    model: str | Path = "default", *, engine: str = "auto", device: str | None = None, negative: Sequence[str] = ()
+) -> Recognizer:
+    """Load `default`, `fast`, a folder or a Hub id.
+
+    `engine` is `auto`, `torch`, `onnx` or `int8`. `negative` names the labels that count as trouble, in place of the
+    model's own choice.
+    """
+    scorer = open_scorer(model, engine, device)
+    return Recognizer(replace(scorer, scheme=scorer.scheme.with_negative(negative)))

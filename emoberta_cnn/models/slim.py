@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from emoberta_cnn.errors import InputError
-from emoberta_cnn.locate import SLIM_WEIGHTS
+from emoberta_cnn.models.store import SLIM_WEIGHTS
 
 LORA_FACTORS = "lora.safetensors"  # beside a merged model: `<weight>:up` @ `<weight>:down` is what was added
 ENCODER = "emoberta.backbone."
@@ -20,8 +20,14 @@ def base(folder: Path) -> tuple[str, str | None]:
         return file.metadata()["backbone"], file.metadata().get("revision")
 
 
+def lora_factors(folder: Path) -> dict[str, Tensor]:
+    """The low-rank updates that a run or a slim model keeps, if any."""
+    stored = next((load_file(path) for name in (LORA_FACTORS, SLIM_WEIGHTS) if (path := folder / name).is_file()), {})
+    return {name: tensor.float() for name, tensor in stored.items() if ":" in name}
+
+
 def save(model: nn.Module, encoder: nn.Module, source: Path, folder: Path, metadata: dict[str, str]) -> None:
-    factors = load_file(source / LORA_FACTORS) if (source / LORA_FACTORS).exists() else {}
+    factors = lora_factors(source)
     public = {ENCODER + name: tensor for name, tensor in encoder.state_dict().items()}
     kept: dict[str, Tensor] = {}
     for name, tensor in model.state_dict().items():

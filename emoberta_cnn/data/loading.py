@@ -1,0 +1,112 @@
+"""From a DATA name to tables of turns."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import datasets
+from datasets import Dataset, DatasetDict
+
+from emoberta_cnn.data import stored
+from emoberta_cnn.data.corpora.credits import CORPORA
+from emoberta_cnn.data.corpora.files import FILES, corpus_file
+from emoberta_cnn.data.corpora.voted import VOTED
+from emoberta_cnn.data.labels import WEIGHTS
+from emoberta_cnn.data.options import FORMATS, ReadOptions
+from emoberta_cnn.data.source import read
+from emoberta_cnn.data.splits import ALIASES, WHOLE, Data
+from emoberta_cnn.data.table import PROVENANCE, make_table
+from emoberta_cnn.errors import InputError
+from emoberta_cnn.files import is_hub_id
+
+SPLIT_FILE = re.compile(r"(train|training|dev|validation|valid|val|test)(_balanced)?(?:[-_.].*)?", re.IGNORECASE)
+
+
+def load_data(data: Any, options: ReadOptions | None = None) -> Data:
+    """`data` is a file, a folder, a corpus name, a Hub id, a DataFrame, a Dataset or a DatasetDict."""
+    options = options or ReadOptions()
+    if isinstance(data, DatasetDict):
+        return Data({ALIASES.get(str(k), str(k)): partial(_read, table, options) for k, table in data.items()})
+    if not isinstance(data, str | Path) or data == "-":
+        return Data({WHOLE: partial(_read, data, options)})
+    path = Path(data)
+    if path.is_file():
+        return _file(path, options)
+    if str(data) in CORPORA:
+        return _corpus(str(data), options)
+    if path.is_dir():
+        return _folder(path, options)
+    return _from_hub(str(data), options)
+
+
+def _read(data: Any, options: ReadOptions) -> Dataset:
+    with read(data, options, labels=True) as source:
+        extra = PROVENANCE if set(PROVENANCE) <= set(source.columns) else ()
+        return make_table(source.table_rows(extra), (*extra, *source.labels.extra_columns))
+
+
+def _corpus_split(name: str, split: str, options: ReadOptions, paths: list[Path] | None = None) -> Dataset:
+    files = FILES[name]
+    paths = paths or files.download(split)
+    return make_table(files.read(split, paths), files.extra_columns) if files.read else _read(paths[0], options)
+
+
+def _corpus_in(name: str, folder: Path, options: ReadOptions) -> Data:
+    found = {split: paths for split in FILES[name].splits if (paths := FILES[name].find(split, folder))}
+    return Data({split: partial(_corpus_split, name, split, options, found[split]) for split in found}, CORPORA[name])
+
+
+def _corpus(name: str, options: ReadOptions) -> Data:
+    root = Path(options.corpora) if options.corpora else None
+    if name in VOTED:
+        return Data({WHOLE: lambda: make_table(VOTED[name](root), [WEIGHTS])}, CORPORA[name])
+    for folder in (root / name.removesuffix("-3"), root) if root else (Path(name),):
+        if (data := _corpus_in(name, folder, options)).loaders:
+            return data
+    if root:
+        raise InputError(f"{root} does not hold the files of {name}")
+    return Data({split: partial(_corpus_split, name, split, options) for split in FILES[name].splits}, CORPORA[name])
+
+
+def _file(path: Path, options: ReadOptions) -> Data:
+    if found := corpus_file(path):
+        name, split = found
+        return Data({split: partial(_corpus_split, name, split, options, [path])}, CORPORA[name])
+    return Data({WHOLE: partial(_read, path, options)})
+
+
+def _folder(folder: Path, options: ReadOptions) -> Data:
+    for name in FILES:
+        if (data := _corpus_in(name, folder, options)).loaders:
+            return data
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if path.is_file() and (match := SPLIT_FILE.fullmatch(path.stem)):
+            split = ALIASES.get(match[1].lower(), match[1].lower()) + (match[2] or "")
+            if files.setdefault(split, path) != path:
+                raise InputError(f"{folder} has two {split} files: {files[split].name} and {path.name}")
+    if not files:
+        raise InputError(f"{folder} holds no corpus, and no files named train, dev or test")
+    facts = stored.read_facts(folder / stored.FACTS)
+    loaders = {split: partial(_read, path, options) for split, path in files.items()}
+    return Data(loaders, CORPORA.get(facts.get("corpus", "")), facts=facts)
+
+
+def _from_hub(name: str, options: ReadOptions) -> Data:
+    if not is_hub_id(name) or Path(name).suffix.lower()[1:] in (*FORMATS, "txt"):
+        raise InputError(f"no such file or folder: {name} (the corpora are {', '.join(CORPORA)})")
+    # Read the repo's own files. The Parquet export is a second service, which a private Hub does not have.
+    export, datasets.config.USE_PARQUET_EXPORT = datasets.config.USE_PARQUET_EXPORT, False
+    try:
+        configs = [options.subset] if options.subset else datasets.get_dataset_config_names(name)
+        if len(configs) > 1 and "default" not in configs:
+            raise InputError(f"{name} has several configs; choose with --subset: {', '.join(configs)}")
+        config = "default" if "default" in configs else configs[0]
+        splits = datasets.load_dataset(name, config)
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"{name} is not a file or folder, and the Hub did not give it: {error}") from error
+    finally:
+        datasets.config.USE_PARQUET_EXPORT = export
+    facts = stored.hub_facts(name, config)
+    return Data(load_data(splits, options).loaders, CORPORA.get(facts.get("corpus", "")), name, facts)

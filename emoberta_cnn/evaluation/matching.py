@@ -1,0 +1,86 @@
+"""Runs a model on a labelled table, and matches its labels to the table's."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from datasets import Dataset
+
+from emoberta_cnn.data import limits
+from emoberta_cnn.data.corpora.credits import Corpus
+from emoberta_cnn.data.labels import NEGATIVE, normal_label
+from emoberta_cnn.data.table import column, is_multi_label, label_names, map_labels, turn_weights, turns
+from emoberta_cnn.errors import InputError
+from emoberta_cnn.evaluation.answers import Answers, MultiLabelAnswers
+from emoberta_cnn.evaluation.detection import Detection
+from emoberta_cnn.inference.scoring import Scorer
+
+
+def collect_answers(
+    scorer: Scorer,
+    table: Dataset,
+    corpus: Corpus | None = None,
+    label_map: Mapping[str, str | None] | None = None,
+    negative: Collection[str] = (),
+    progress: bool = False,
+) -> Answers:
+    """Labels match by name, once `label_map` has renamed the data's and the model's alike.
+
+    The model's labels that then share a name add their probabilities. `negative` names the data's negative labels.
+    """
+    own = [normal_label(label) or "" for label in scorer.labels]
+    counted = [label in scorer.scheme.negative for label in scorer.labels]
+    label_map = label_map or _default_map(dict(zip(own, counted, strict=True)), label_names(table), corpus, negative)
+    given, mapped = [label_map.get(label) or label for label in own], map_labels(table, label_map)
+    truth, present = column(mapped, "label"), label_names(mapped)
+    rows = np.flatnonzero([label is not None for label in truth])
+    if not len(rows):
+        raise InputError("no turn has a label; name the column with --label-column")
+    if len(present) > limits.LABELS or set(given).isdisjoint(present):
+        raise InputError(
+            f"the data's labels ({', '.join(present[:12])}) are not the model's ({', '.join(own[:12])}); "
+            "match them with --label-map OLD=NEW, name the unhappy ones with --negative, or give --label-column"
+        )
+    labels = sorted({*given, *present})
+    index = {label: number for number, label in enumerate(labels)}
+    probabilities = scorer.score(turns(mapped, labelled_only=True), len(table), progress=progress).probabilities[rows]
+    if negative:
+        unhappy = {label_map.get(label, label) for label in negative}
+    else:  # a name that the model has is negative if all that the model means by it is
+        unhappy = {*NEGATIVE, *given} - {name for name, counts in zip(given, counted, strict=True) if not counts}
+    several, weights = is_multi_label(mapped), list(turn_weights(mapped))
+    true = [weights[row].keys() if several else {truth[row]} for row in rows]
+    is_unhappy = np.array([not unhappy.isdisjoint(names) for names in true])
+    folding = np.eye(len(labels))[[index[label] for label in given]]  # from the model's labels to `labels`
+    shared: dict[str, Any] = {
+        "labels": labels,
+        "missing": [label for label in present if label not in given],
+        "rows": rows,
+        "conversations": np.unique(np.array(column(table, "conversation"), object)[rows], return_inverse=True)[1],
+        "probabilities": (probabilities @ folding).clip(max=1),
+        "background": index.get(corpus.background or "") if corpus else None,
+        "upset": Detection(scorer.scheme.trouble(probabilities), is_unhappy, scorer.scheme.threshold),
+    }
+    fitted = scorer.scheme.label_thresholds
+    if not (several or fitted):
+        return Answers(references=np.array([index[truth[row]] for row in rows]), **shared)
+    references = np.array([[label in names for label in labels] for names in true])
+    thresholds = (np.array(fitted)[:, None] * folding).max(0) if fitted else None
+    return MultiLabelAnswers(references=references, thresholds=thresholds, **shared)
+
+
+def _default_map(
+    own: Mapping[str, bool], present: list[str], corpus: Corpus | None, negative: Collection[str]
+) -> Mapping[str, str]:
+    """A known corpus needs no mapping from the user. Other data that shares no label is scored on two classes.
+
+    `own` holds the model's labels, and whether each is negative.
+    """
+    if own.keys() >= set(present):
+        return {}
+    if corpus and corpus.label_map:
+        return corpus.label_map
+    theirs = {label: label in (negative or NEGATIVE) for label in present}
+    if own.keys().isdisjoint(theirs) and any(theirs.values()) and any(own.values()):
+        return {label: "negative" if counts else "other" for label, counts in (theirs | dict(own)).items()}
+    return {}

@@ -1,0 +1,1 @@
+"""From a MODEL name to its files, and from those to a model."""
