@@ -117,9 +117,17 @@ def content_text(content: object) -> str:
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, list) and all(isinstance(part, str | Mapping) for part in content):
-        texts = (part if isinstance(part, str) else part.get("text") for part in content)
+        texts = (part if isinstance(part, str) else _part_text(part) for part in content)
         return "\n".join(text for text in texts if isinstance(text, str))
     raise TypeError(f"a message's text must be a string or a list of parts, not {type(content).__name__}")
+
+
+def _part_text(part: Mapping[str, Any]) -> object:
+    """Only a text part's `value` is words. An image's is its address."""
+    text = part.get("text")
+    if isinstance(text, Mapping):
+        return text.get("value")
+    return part.get("value") if text is None and part.get("type") in (None, "text") else text
 
 
 def read_message(message: object) -> tuple[Hashable, str]:
