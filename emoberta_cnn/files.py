@@ -1,6 +1,7 @@
 """Outputs appear whole or not at all, and never over an input."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from emoberta_cnn.errors import InputError
+
+SPLIT_FILE = re.compile(r"((?:train|training|dev|validation|valid|val|test)(?:_balanced)?)(?:[-_.].*)?", re.IGNORECASE)
 
 
 def cache_folder(name: str) -> Path:
@@ -23,12 +26,19 @@ def is_hub_id(name: str) -> bool:
     return len(parts) == 2 and all(parts) and not Path(parts[0]).exists() and not name.startswith((".", "~"))
 
 
+def split_files(folder: Path) -> dict[Path, str]:
+    """The files that are named for a split, with that name. A folder with none is one of conversations."""
+    matches = ((path, SPLIT_FILE.fullmatch(path.stem)) for path in sorted(folder.glob("*")) if path.is_file())
+    return {path: match[1].lower() for path, match in matches if match}
+
+
 def check_not_input(output: Path, source: str | Path) -> None:
     """`source` is a file, a folder of files, or `-` for whatever standard input comes from."""
     if not output.exists():
         return
     path = Path(source)
-    inputs = [os.fstat(0)] if source == "-" else [each.stat() for each in (path, *path.glob("*")) if each.exists()]
+    inside = path.glob("*" if split_files(path) else "**/*")
+    inputs = [os.fstat(0)] if source == "-" else [each.stat() for each in (path, *inside) if each.exists()]
     if any(os.path.samestat(output.stat(), each) for each in inputs):
         raise InputError(f"{output} is an input; choose another output")
 

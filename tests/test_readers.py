@@ -9,11 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
+from reading import said, save, texts, turns_of
 
 from emoberta_cnn import InputError
 from emoberta_cnn.data import limits
-from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.source import read
 
 CLEAN = 'conversation,speaker,text\n1,Ana,"Hi, there"\n1,Bo,NA\n2,Ana,007\n'
 ROWS = [("1", "Ana", "Hi, there"), ("1", "Bo", "NA"), ("2", "Ana", "007")]
@@ -23,20 +22,9 @@ RECORDS = [dict(zip(("conversation", "speaker", "text"), row, strict=True)) for 
 @pytest.fixture
 def turns(tmp_path):
     def run(content, name="chat.csv", **options):
-        if content is not None:
-            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        with read(tmp_path / name, ReadOptions(**options)) as source:
-            return [(row["conversation"], row["speaker"], row["text"]) for row in source.table_rows()]
+        return turns_of(tmp_path / name if content is None else save(tmp_path / name, content), **options)
 
     return run
-
-
-def said(rows):
-    return [row[1:] for row in rows]
-
-
-def texts(rows):
-    return [row[2] for row in rows]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +80,7 @@ cells = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=
 
 @given(st.lists(cells | st.sampled_from(["NA", "None", "null", "007", ""]), min_size=1), st.sampled_from(",;|"))
 def test_any_text_survives_a_csv(turns, messages, separator):
-    file = io.StringIO()
+    file, messages = io.StringIO(), ["Hi", *messages]
     csv.writer(file, delimiter=separator).writerows([("speaker", "text"), *(("Ana", text) for text in messages)])
     assert texts(turns(file.getvalue())) == messages
 

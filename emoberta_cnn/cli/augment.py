@@ -3,13 +3,13 @@
 import argparse
 
 from emoberta_cnn.augmentation.options import AugmentOptions
-from emoberta_cnn.cli.flags import DATA_HELP, add_options, add_reading, given, hide_library_bars
+from emoberta_cnn.cli.flags import add_data, add_options, add_reading, given, given_data, hide_library_bars
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.output.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
+    add_data(parser)
     parser.add_argument("-o", "--output-dir", required=True, metavar="DIR", help="a new folder for the splits")
     add_options(parser, AugmentOptions, "augmentation")
     add_reading(parser)
@@ -19,6 +19,6 @@ def run(args: argparse.Namespace) -> None:
     from emoberta_cnn.augmentation.run import augment
 
     hide_library_bars()
-    facts = augment(args.data, args.output_dir, **given(args, AugmentOptions, ReadOptions))
+    facts = augment(given_data(args), args.output_dir, **given(args, AugmentOptions, ReadOptions))
     for name, split in facts["splits"].items():
         print(printable(f"{name}: " + ", ".join(f"{label} {count:,}" for label, count in split["labels"].items())))

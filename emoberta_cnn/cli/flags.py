@@ -5,12 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from emoberta_cnn.data.options import ReadOptions
+from emoberta_cnn.data.options import Files, ReadOptions
 from emoberta_cnn.inference import ENGINES
 from emoberta_cnn.models.store import BUNDLED
 from emoberta_cnn.options import option_type
 
-DATA_HELP = "a file, - for standard input, a folder of splits, a corpus name or a Hub data set"
+DATA_HELP = "files, - for standard input, a folder, a zip, a corpus name or a Hub data set"
 MODEL_HELP = f"{', '.join(BUNDLED)}, a folder or a Hub id"
 
 
@@ -38,6 +38,14 @@ def add_options(parser: argparse.ArgumentParser, kind: type, title: str) -> None
 
 def given(args: argparse.Namespace, *kinds: type) -> dict[str, Any]:
     return {each.name: getattr(args, each.name) for kind in kinds for each in fields(kind) if each.name in args}
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", nargs="+", help=DATA_HELP)
+
+
+def given_data(args: argparse.Namespace) -> str | Files:
+    return args.data[0] if len(args.data) == 1 else Files(args.data)
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:

@@ -4,19 +4,19 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from emoberta_cnn.cli.flags import DATA_HELP, add_model, add_reading, given, hide_library_bars
+from emoberta_cnn.cli.flags import add_data, add_model, add_reading, given, given_data, hide_library_bars
 from emoberta_cnn.data import limits
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.errors import InputError, log
-from emoberta_cnn.files import check_not_input, check_writable
+from emoberta_cnn.files import check_not_input, check_writable, split_files
 from emoberta_cnn.models.store import BUNDLED
-from emoberta_cnn.output.tables import SUFFIXES, check_suffix, write_table
+from emoberta_cnn.output.tables import SUFFIXES, check_rows, check_suffix, write_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
+    add_data(parser)
     parser.add_argument(
-        "-o", "--output", type=Path, help="a .csv, .jsonl, .parquet or .html file (default: a transcript)"
+        "-o", "--output", type=Path, help="a .csv, .xlsx, .jsonl, .parquet or .html file (default: a transcript)"
     )
     parser.add_argument("--summary", type=Path, metavar="FILE", help="also write a row for each conversation")
     whose = parser.add_mutually_exclusive_group()
@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> None:
     page = args.output is not None and args.output.suffix.lower() == ".html"
     _check_outputs(args, page)
 
+    from emoberta_cnn.data.readers.archives import is_pipe
     from emoberta_cnn.data.source import read
     from emoberta_cnn.inference.sharding import gather, shard
     from emoberta_cnn.output.predictions import Predictions
@@ -39,12 +40,14 @@ def run(args: argparse.Namespace) -> None:
     from emoberta_cnn.output.summary import summary_table
     from emoberta_cnn.recognizer import load
 
-    if args.data == "-" and shard()[1] > 1:
-        raise InputError("several processes cannot share standard input; give a file")
+    if any(map(is_pipe, args.data)) and shard()[1] > 1:
+        raise InputError("several processes cannot share standard input or a pipe; give a file")
     hide_library_bars()
     with read(*_input(args)) as source:
         if page and len(source) > limits.PAGE_TURNS:
             raise InputError(f"a page holds up to {limits.PAGE_TURNS:,} turns; write a table and a --summary instead")
+        check_rows(args.output, len(source))
+        check_rows(args.summary, source.codes.max() + 1)
         scorer = load(args.model, engine=args.engine, device=args.device, negative=args.negative).scorer
         if args.model not in BUNDLED:
             log.info("%s", scorer.scheme.describe())
@@ -73,7 +76,8 @@ def _check_outputs(args: argparse.Namespace, page: bool) -> None:
     for path, suffixes in ((args.output, (*SUFFIXES, ".html")), (args.summary, SUFFIXES)):
         if path:
             check_suffix(path, suffixes)
-            check_not_input(path, args.data)
+            for name in args.data:
+                check_not_input(path, name)
             check_writable(path)
     if args.output and args.summary and args.output.resolve() == args.summary.resolve():
         raise InputError("--output and --summary must be different files")
@@ -82,17 +86,26 @@ def _check_outputs(args: argparse.Namespace, page: bool) -> None:
 
 
 def _input(args: argparse.Namespace) -> tuple[Any, ReadOptions]:
-    """An ordinary file is read as it is, so that all its columns are kept."""
-    from emoberta_cnn.data.corpora.files import FILES, corpus_file
-
-    options, path = ReadOptions(**given(args, ReadOptions)), Path(args.data)
-    corpus, _ = corpus_file(path) or (None, None)
-    if args.data == "-" or (path.exists() and not path.is_dir() and not (corpus and FILES[corpus].read)):
-        return args.data, options
+    """Ordinary files are read as they are, so that all their columns are kept."""
+    options, name = ReadOptions(**given(args, ReadOptions)), args.data[0]
+    if len(args.data) > 1 or name == "-" or _is_ordinary(Path(name)):
+        return given_data(args), options
     from emoberta_cnn.data.loading import load_data
 
-    data = load_data(args.data, options)
-    return data.table(data.choose(args.split, "test")), ReadOptions()
+    data = load_data(name, options)
+    return data.table(data.choose(args.split, "test")), ReadOptions(text_column="text", keep_markup=True)
+
+
+def _is_ordinary(path: Path) -> bool:
+    """Whether it is here, and neither a corpus nor a folder of splits."""
+    from emoberta_cnn.data.corpora.credits import CORPORA
+    from emoberta_cnn.data.corpora.files import FILES, corpus_file
+
+    if path.is_dir():
+        holds_corpus = any(own.find(split, path) for own in FILES.values() for split in own.splits)
+        return not (str(path) in CORPORA or split_files(path) or holds_corpus)
+    corpus, _ = corpus_file(path) or (None, None)
+    return path.exists() and not (corpus and FILES[corpus].read)
 
 
 def _report(scores: Any) -> None:

@@ -1,8 +1,10 @@
 """Which column of a user's table holds what."""
 
+import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from emoberta_cnn.data.corpora.credits import EKMAN
 from emoberta_cnn.data.labels import NEGATIVE, WEIGHTS, normal_label
@@ -15,7 +17,7 @@ NAMES = {
         "text utterance message body content comment sentence msg messagetext messagebody messagecontent "
         "commenttext commentbody utterancetext",
         "transcript review tweet post reply feedback",
-        "value line description",
+        "value line description contents parts",
     ),
     "conversation": (
         "conversation",
@@ -25,17 +27,38 @@ NAMES = {
     "speaker": (
         "speaker", "speakername", "author", "authorname", "sender", "sendername", "from", "username", "user",
         "participant", "character", "who", "name", "speakerid", "authorid", "senderid", "role", "userid",
+        "creator",
     ),
     "turn": (
         "turn", "turnid", "turnindex", "turnidx", "turnnumber", "turnno", "utteranceid", "utteranceidx",
         "utteranceindex", "messageindex", "messagenumber", "seq", "sequence",
     ),
     "time": (
-        "timestamp", "datetime", "sentat", "createdat", "time", "starttime", "start", "created", "sent", "ts", "date",
+        "timestamp", "datetime", "sentat", "createdat", "time", "starttime", "start", "created", "sent", "ts",
+        "timestampms", "timems", "createdatms", "sentatms", "tsms", "starttimems", "startms", "epochms", "unixtime",
+        "createtime", "createdtime", "createdutc", "senttime", "date",
     ),
     "label": ("emotioninput", "label labels emotion emotionlabel", "sentiment", "class category tag mood"),
 }  # fmt: skip
 KNOWN = {role: {name for tier in tiers for name in tier.split()} for role, tiers in NAMES.items()}
+DATES = ("date", "startdate", "sentdate", "datesent", "messagedate", "createddate", "calldate", "chatdate")
+SIDES = ("speaker", "author", "sender", "participant", "user")
+ROLE_NAMES = ("role", *(f"{side}role" for side in SIDES), *(f"{side}type" for side in SIDES))
+# Columns of true and false, with the role for false and for true.
+ROLE_FLAGS = {
+    "inbound": ("agent", "user"),
+    "isinbound": ("agent", "user"),
+    "iscustomer": ("agent", "user"),
+    "isagent": ("user", "agent"),
+    "isstaff": ("user", "agent"),
+    "isbot": ("user", "bot"),
+    "bot": ("user", "bot"),
+}
+REPLY_NAMES = (
+    "inresponsetotweetid", "inreplytostatusid", "inreplytotweetid", "inreplytoid", "inreplyto", "replytomessageid",
+    "replytomsgid", "replytoid", "replyto", "parentmessageid", "parentcommentid", "parentid",
+)  # fmt: skip
+ID_NAMES = ("tweetid", "statusid", "messageid", "msgid", "commentid", "id", "postid")
 FEELINGS = {*EKMAN, *NEGATIVE, "calm", "happiness", "happy", "love", "positive"}
 
 
@@ -46,8 +69,8 @@ class Roles:
     speaker: str | None
     turn: str | None
     time: str | None
-    date: str | None  # when `time` may hold only the hour
-    role: str | None  # a chat role: system and tool rows get no label
+    date: str | None  # serves where `time` holds no date
+    role: str | None  # who serves and who is served; system and tool rows get no label
     label: str | None
     label_columns: dict[str, str]  # or a column for each label: its name, and the label's
     weights: str | None  # our own column of each label's weight
@@ -59,7 +82,27 @@ class Roles:
 
 
 def plain(name: object) -> str:
-    return re.sub(r"[\W_]", "", str(name).casefold())
+    return _plain(str(name))
+
+
+@lru_cache(maxsize=4096)
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def quoted(name: str) -> str:
+    """A field's name as JMESPath needs it."""
+    return name if name.isidentifier() and name.isascii() else json.dumps(name, ensure_ascii=False)
+
+
+def called(columns: Iterable[str], names: Iterable[str]) -> str | None:
+    """The column with the earliest of these names."""
+    found = {plain(column): column for column in reversed(list(columns))}
+    return next((found[name] for name in names if name in found), None)
+
+
+def key_of(columns: Iterable[str], role: str) -> str | None:
+    return called(columns, (name for tier in NAMES[role] for name in tier.split()))
 
 
 def is_text_name(name: object, options: ReadOptions) -> bool:
@@ -83,20 +126,25 @@ def find_roles(columns: Sequence[str], options: ReadOptions, labels: bool, equal
                 return first
         return None
 
-    def called(*names: str) -> str | None:
-        return next((name for name in columns if plain(name) in names), None)
-
     text = find("text")
     if text is None:
         raise no_text_column(columns)
     turn = None if named.get("time") and "turn" not in named else find("turn")
     time = None if turn else find("time")
-    date = called("date") if plain(time) == "time" else None
+    date = called(free, DATES) if time and plain(time) not in DATES else None
     label = find("label") if labels and not options.label_columns else None
     label_columns = _label_columns(free, options) if labels and not label and "label" not in named else {}
     weights = WEIGHTS if label == "label" and WEIGHTS in columns else None
-    speaker, role = find("speaker"), called("role", "from")
+    speaker, role = find("speaker"), called(columns, (*ROLE_NAMES, *ROLE_FLAGS, "from"))
     return Roles(text, find("conversation"), speaker, turn, time, date, role, label, label_columns, weights)
+
+
+def find_reply_columns(columns: Sequence[str], roles: Roles, options: ReadOptions) -> tuple[str, str] | None:
+    """The columns of a row's id and of the id that it answers, where no other column groups the rows."""
+    own, answered = called(columns, ID_NAMES), called(columns, REPLY_NAMES)
+    if options.conversation_column == "none" or roles.conversation not in (None, answered):
+        return None
+    return (own, answered) if own and answered else None
 
 
 def _label_columns(columns: Sequence[str], options: ReadOptions) -> dict[str, str]:
@@ -110,7 +158,9 @@ def _label_columns(columns: Sequence[str], options: ReadOptions) -> dict[str, st
 
 
 def no_text_column(columns: Sequence[object]) -> InputError:
-    return InputError(f"found no text column among {_listed(columns)}; name it with --text-column")
+    return InputError(
+        f"found no text column among {_listed(columns)}; name it with --text-column, or with --mapping if it is nested"
+    )
 
 
 def _named(columns: Sequence[str], role: str, wanted: str) -> str | None:

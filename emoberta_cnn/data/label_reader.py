@@ -39,7 +39,7 @@ class LabelReader:
         roles = self.roles
         if roles.label_columns:
             weights = self._weights(row, record)
-            if self.several and any(cell_text(record.get(name)).strip() for name in roles.label_columns):
+            if self.several and any(cell_text(record.get(name), name).strip() for name in roles.label_columns):
                 return several_labels(label for label, weight in weights.items() if weight)
             return weighted_label(weights)
         value = record.get(roles.label) if roles.label else None
@@ -47,7 +47,7 @@ class LabelReader:
         cells = [value] if listed is None else listed
         if any(isinstance(cell, list | dict) for cell in cells):
             raise InputError(f"row {row + 1}: {roles.label!r} must hold a label or a list of labels")
-        names = [name for cell in cells if (name := normal_label(cell_text(cell)))]
+        names = [name for cell in cells if (name := normal_label(cell_text(cell, roles.label)))]
         if self.several and (names or listed is not None):
             return several_labels(names)
         return {"label": names[0] if names else None, WEIGHTS: record.get(roles.weights or "") or None}
@@ -65,7 +65,7 @@ def _as_list(value: Any) -> list[Any] | None:
 
 
 def _weight(row: int, column: str, value: Any) -> float:
-    cell = cell_text(value).strip()
+    cell = cell_text(value, column).strip()
     with suppress(ValueError):
         number = TRUTHS.get(cell.lower(), cell).removesuffix("%").replace(",", ".")
         weight = float(number or 0) / (100 if cell.endswith("%") else 1)

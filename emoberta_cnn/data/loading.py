@@ -1,6 +1,5 @@
 """From a DATA name to tables of turns."""
 
-import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,10 +16,8 @@ from emoberta_cnn.data.options import FORMATS, ReadOptions
 from emoberta_cnn.data.source import read
 from emoberta_cnn.data.splits import ALIASES, WHOLE, Data
 from emoberta_cnn.data.table import PROVENANCE, make_table
-from emoberta_cnn.errors import InputError
-from emoberta_cnn.files import is_hub_id
-
-SPLIT_FILE = re.compile(r"(train|training|dev|validation|valid|val|test)(_balanced)?(?:[-_.].*)?", re.IGNORECASE)
+from emoberta_cnn.errors import InputError, log
+from emoberta_cnn.files import is_hub_id, split_files
 
 
 def load_data(data: Any, options: ReadOptions | None = None) -> Data:
@@ -31,7 +28,7 @@ def load_data(data: Any, options: ReadOptions | None = None) -> Data:
     if not isinstance(data, str | Path) or data == "-":
         return Data({WHOLE: partial(_read, data, options)})
     path = Path(data)
-    if path.is_file():
+    if path.exists() and not path.is_dir():
         return _file(path, options)
     if str(data) in CORPORA:
         return _corpus(str(data), options)
@@ -81,20 +78,22 @@ def _folder(folder: Path, options: ReadOptions) -> Data:
         if (data := _corpus_in(name, folder, options)).loaders:
             return data
     files: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()):
-        if path.is_file() and (match := SPLIT_FILE.fullmatch(path.stem)):
-            split = ALIASES.get(match[1].lower(), match[1].lower()) + (match[2] or "")
-            if files.setdefault(split, path) != path:
-                raise InputError(f"{folder} has two {split} files: {files[split].name} and {path.name}")
+    for path, name in split_files(folder).items():
+        kind, mark, variant = name.partition("_")
+        split = ALIASES.get(kind, kind) + mark + variant
+        if files.setdefault(split, path) != path:
+            raise InputError(f"{folder} has two {split} files: {files[split].name} and {path.name}")
     if not files:
-        raise InputError(f"{folder} holds no corpus, and no files named train, dev or test")
+        return Data({WHOLE: partial(_read, folder, options)})
+    if others := [path for path in folder.glob(f"*{next(iter(files.values())).suffix}") if path not in files.values()]:
+        log.info("%s has files named for splits, so others, such as %s, are not read.", folder, others[0].name)
     facts = stored.read_facts(folder / stored.FACTS)
     loaders = {split: partial(_read, path, options) for split, path in files.items()}
     return Data(loaders, CORPORA.get(facts.get("corpus", "")), facts=facts)
 
 
 def _from_hub(name: str, options: ReadOptions) -> Data:
-    if not is_hub_id(name) or Path(name).suffix.lower()[1:] in (*FORMATS, "txt"):
+    if not is_hub_id(name) or Path(name).suffix.lower()[1:] in (*FORMATS, "txt", "md", "zip", "gz"):
         raise InputError(f"no such file or folder: {name} (the corpora are {', '.join(CORPORA)})")
     # Read the repo's own files. The Parquet export is a second service, which a private Hub does not have.
     export, datasets.config.USE_PARQUET_EXPORT = datasets.config.USE_PARQUET_EXPORT, False

@@ -4,7 +4,12 @@ from dataclasses import dataclass
 
 from emoberta_cnn.options import option
 
-FORMATS = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "whatsapp", "vtt", "srt", "text")
+FORMATS = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "whatsapp", "vtt", "srt", "eml", "docx", "text", "lines")
+SUFFIXES = {name: name for name in FORMATS} | {"ndjson": "jsonl", "xlsm": "xlsx", "pq": "parquet"}
+
+
+class Files(tuple[str, ...]):
+    """Several files or folders, read as one input."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,10 @@ class ReadOptions:
     time_column: str | None = option(None, "column with the times of the turns, or none")
     label_column: str | None = option(None, "column with the labels, or none")
     label_columns: list[str] | None = option(None, "a column for each label, holding its votes or probability")
+    mapping: list[str] | None = option(
+        None, "where your JSON has its turns, text, speaker and so on, as JMESPath", metavar="FIELD=PATH"
+    )
+    keep_markup: bool = option(False, "score HTML and quoted replies as they stand")
     date_order: str | None = option(None, "how to read a date such as 01/02/2024", choices=("dmy", "mdy"))
     format: str | None = option(None, "the file's format, if its name does not tell", choices=FORMATS)
     encoding: str = option("utf-8-sig", "the file's encoding (default UTF-8)")

@@ -15,12 +15,12 @@ class Spool:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def append(self, record: dict[str, Any]) -> None:
+    def append(self, record: Any) -> None:
         self.offsets.append(self.offsets[-1] + self.file.write(pickle.dumps(record)))
 
-    def __getitem__(self, row: int) -> dict[str, Any]:
+    def __getitem__(self, row: int) -> Any:
         self.file.seek(self.offsets[row])
         return pickle.loads(self.file.read(self.offsets[row + 1] - self.offsets[row]))
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(len(self)))

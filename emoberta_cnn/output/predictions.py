@@ -46,7 +46,7 @@ class Predictions:
             "speaker": lambda _, record: source.speaker(record),
             "text": lambda _, record: source.text(record),
         }
-        added = {name: get for name, get in getters.items() if getattr(source.roles, name) != name}
+        added = {name: get for name, get in getters.items() if name in source.restated}
         ours = [*added, "emotion", "confidence", *(f"p_{label}" for label in self.scores.labels), "trouble", "upset"]
         ours += ["emotions"] if self.scores.scheme.label_thresholds else []
         names = _renamed(source.columns, ours)

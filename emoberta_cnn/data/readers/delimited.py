@@ -4,31 +4,35 @@ import csv
 import io
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import TextIO
 
 from emoberta_cnn.data import limits
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.readers import grid
-from emoberta_cnn.data.readers.text import Record, open_text
+from emoberta_cnn.data.readers.file import File, Record, Rows
 from emoberta_cnn.errors import InputError
 
 SEPARATORS = ",;\t|"
 SAMPLE = 100_000
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+def read(file: File) -> Rows:
+    return Rows(_records(file), markup=True)
+
+
+def _records(file: File) -> Iterator[Record]:
+    options = file.options
     csv.field_size_limit(max(csv.field_size_limit(), limits.MESSAGE_CHARACTERS))
-    with open_text(path, options, newline="") as file:
-        sample = file.read(SAMPLE)
+    with file.open(newline="") as stream:
+        sample = stream.read(SAMPLE)
         if "\0" in sample[:4]:
             raise UnicodeError
         separator, _ = _layout(sample, options)
         # Many programs write TSV with no quoting at all, so that a quote is just a character.
-        quoted = separator != "\t" or _well_quoted(file)
-        file.seek(0)
+        quoted = separator != "\t" or _well_quoted(stream)
+        stream.seek(0)
         reader = csv.reader(
-            file, delimiter=separator, strict=True, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+            stream, delimiter=separator, strict=True, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         )
         try:
             yield from grid.records(reader, options, ragged=False)
@@ -38,7 +42,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
                 if "limit" in str(error)
                 else "a quote is out of place"
             )
-            raise InputError(f"{path.name}, at or before line {reader.line_num}: {cause}") from error
+            raise InputError(f"{file.name}, at or before line {reader.line_num}: {cause}") from error
 
 
 def is_table(sample: str, options: ReadOptions) -> bool:
@@ -66,11 +70,11 @@ def _layout(sample: str, options: ReadOptions) -> tuple[str, list[str]]:
     return max(map(attempt, SEPARATORS), key=lambda each: each[0])[1:]
 
 
-def _well_quoted(file: TextIO) -> bool:
-    file.seek(0)
+def _well_quoted(stream: TextIO) -> bool:
+    stream.seek(0)
     try:
         return not any(
-            "\n" in cell and "\t" in cell for row in csv.reader(file, delimiter="\t", strict=True) for cell in row
+            "\n" in cell and "\t" in cell for row in csv.reader(stream, delimiter="\t", strict=True) for cell in row
         )
     except csv.Error:
         return False

@@ -6,7 +6,7 @@ from typing import Any
 
 from emoberta_cnn.data.columns import KNOWN, is_text_name, no_text_column, plain
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.readers.text import Record
+from emoberta_cnn.data.readers.file import Record
 from emoberta_cnn.errors import InputError, log
 
 HEADER_ROWS = 50
@@ -26,7 +26,22 @@ def find_header(rows: Sequence[Cells], options: ReadOptions) -> int | None:
     found = [index for index, cells in enumerate(rows) if any(is_text_name(cell, options) for cell in filled(cells))]
     if len(found) > 1 and len(filled(rows[found[0]])) == 1 and known_names(rows[found[1]]) > 1:
         return found[1]
-    return found[0] if found else None
+    return found[0] if found and (options.text_column or not _is_data(rows[: found[0]], rows[found[0]])) else None
+
+
+def _is_data(above: Sequence[Cells], cells: Cells) -> bool:
+    """Whether a row that has a word such as "reply" in it lies under the real header. Titles are narrower."""
+    count, known = len(filled(cells)), known_names(cells)
+    wide = [row for row in above if _width(row) >= _width(cells) and len(filled(row)) >= count - 1]
+    if not wide:
+        return False
+    if count == 1:
+        return bool(filled(above[-1])) and (len(wide) > 2 or plain(filled(cells)[0]) not in ("text", "utterance"))
+    return 2 * known <= count or known <= max(map(known_names, wide))
+
+
+def _width(cells: Cells) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if _has_value(cell)), default=0)
 
 
 def records(rows: Iterable[Cells], options: ReadOptions, ragged: bool) -> Iterator[Record]:

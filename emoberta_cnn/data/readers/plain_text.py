@@ -1,43 +1,76 @@
-"""Transcripts of `Name: text` lines. A file without names is a text a line."""
+"""Transcripts in plain text. A file that is no transcript is a text a line."""
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from emoberta_cnn.data import limits
-from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.readers.text import Record, read_whole
-from emoberta_cnn.errors import InputError, log
+from emoberta_cnn.data.readers.file import File, Record, Rows
+from emoberta_cnn.data.readers.furniture import TOP_LINES, without_furniture
+from emoberta_cnn.data.readers.shapes import NAMED, SHAPES, are_chat_roles, find_openings, split_turns
+from emoberta_cnn.data.readers.unknown_shapes import repeated_shape
+from emoberta_cnn.errors import InputError
 
-NAMED = re.compile(r"(?:\[[\d:., /-]{4,30}\]\s*)?([^\s:,!?\"][^:!?\"]{0,49}?) ?:(?:\s+|$)")
 TITLE_LINES = 3
+SAMPLE_LINES = 2000  # looked at to tell the shape
 
 
-def split_name(line: str) -> tuple[str | None, str]:
-    """A name is a few words before a colon. "So here's the thing: ..." has none."""
-    match = NAMED.match(line)
-    words = match[1].split() if match else []
-    if match and (len(words) <= 2 or (len(words) <= 5 and not words[-1].islower())):
-        return match[1], line[match.end() :]
-    return None, line
+def read(file: File) -> Rows:
+    return read_text(file, file.read(limits.TRANSCRIPT_BYTES), "lines")
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    text = read_whole(path, options, limits.TRANSCRIPT_BYTES)
+def read_lines(file: File) -> Rows:
+    return Rows({"text": line} for line in _lines(file, file.read(limits.TRANSCRIPT_BYTES)))
+
+
+def read_text(file: File, text: str, lone_format: str) -> Rows:
+    """`lone_format` is the `--format` that reads this file as lone lines, if it is of no shape that we know."""
+    lines = _lines(file, text)
+    spoken = without_furniture(lines)
+    sample = "\n".join(spoken[:SAMPLE_LINES])
+    counts = {shape: _count_turns(shape, sample) for shape in SHAPES.values()}
+    shape = max(counts, key=counts.__getitem__)
+    if counts[shape]:
+        file.passed_over["lines that a meeting app added"] += len(lines) - len(spoken)
+        return Rows(_turns(file, shape, "\n".join(spoken)))
+    if lines and not file.options.format and (line := repeated_shape(lines[:SAMPLE_LINES])):
+        raise InputError(
+            f"{file.name} repeats a time or a name in an unknown shape, as in {line[:80]!r}; write the turns as "
+            f"'Name: text', or give --format {lone_format} to label each line alone, as it stands"
+        )
+    return Rows({"text": line} for line in lines)
+
+
+def _lines(file: File, text: str) -> list[str]:
     if "\0" in text:
-        raise InputError(f"{path.name} is not plain text; give --format or --encoding")
-    lines = [line.strip() for line in text.split("\n") if line.strip()]
-    parts = [split_name(line) for line in lines]
-    starts = [index for index, (speaker, _) in enumerate(parts) if speaker]
-    if not starts or starts[0] > TITLE_LINES or (len(starts) < 2 and len(lines) > 1) or 10 * len(starts) < len(lines):
-        yield from ({"text": line} for line in lines)
-        return
-    if starts[0]:
-        log.info("Passed over %d lines above the first speaker.", starts[0])
-    for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
-        speaker, first = parts[start]
-        yield {
-            "conversation": path.stem,
-            "speaker": speaker,
-            "text": "\n".join([first, *lines[start + 1 : stop]]).strip(),
-        }
+        raise InputError(f"{file.name} is not plain text; give --format or --encoding")
+    return [bare for line in text.split("\n") if (bare := line.lstrip("\ufeff").strip())]
+
+
+def _count_turns(shape: re.Pattern[str], text: str) -> int:
+    """Nought unless the text is a transcript of this shape. Prose has a few lines of most shapes by chance."""
+    openings = find_openings(shape, text)
+    if not openings:
+        return 0
+    count, lines, title = len(openings), text.count("\n") + 1, text.count("\n", 0, openings[0].start)
+    names = {opening.speaker for opening in openings}
+    is_chat = (1 < len(names) <= count / 2) or are_chat_roles(names)
+    if shape is SHAPES["Name 0:01"]:  # as a timetable has, too
+        fits = len(names) < count and not any(name and name.split()[-1].islower() for name in names)
+    else:
+        fits = count > 1 or lines == 1 or (lines == 2 and not title and text[openings[0].end :].startswith("\n"))
+    if shape is NAMED:
+        fits = (count > 1 or lines == 1) and title <= (TOP_LINES if is_chat and title <= count else TITLE_LINES)
+    else:
+        fits = fits and title <= TOP_LINES and 2 * sum(map(bool, split_turns(openings, text))) > count
+    return count if fits and (50 if is_chat else 10) * count >= lines else 0
+
+
+def _turns(file: File, shape: re.Pattern[str], text: str) -> Iterator[Record]:
+    openings = find_openings(shape, text)
+    file.passed_over["lines above the first speaker"] += text.count("\n", 0, openings[0].start)
+    for number, (opening, said) in enumerate(zip(openings, split_turns(openings, text), strict=True), 1):
+        if shape is NAMED:
+            yield {"conversation": file.title, "speaker": opening.speaker, "text": said}
+        elif said:
+            place = {"conversation": file.title, "turn": number} | ({"time": opening.time} if opening.time else {})
+            yield place | {"speaker": opening.speaker, "text": said}

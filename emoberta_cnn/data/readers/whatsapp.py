@@ -2,49 +2,77 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from typing import NamedTuple
 
 from emoberta_cnn.data import limits
-from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.readers.text import Record, read_whole
-from emoberta_cnn.errors import log
+from emoberta_cnn.data.readers.file import File, Record, Rows
+from emoberta_cnn.data.readers.whatsapp_notices import MARKS, is_event, said
+from emoberta_cnn.errors import InputError
 
-DATE = r"(?:\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?|\d{1,2}[ -]\w{3,9}\.?[ -]\d{2,4}|\w{3,9} \d{1,2}, \d{4})"
-CLOCK = r"(?:[^\W\d]{2,5}\s?)?\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\W\d]{1,6}\.?(?:\s?[^\W\d]\.?)?)?"
-WHEN = rf"(?:{DATE},?\s{CLOCK}|{CLOCK},\s{DATE})"
-STAMP = re.compile(rf"[\u200e\u200f\ufeff]?(?:\[({WHEN})\]:?\s|({WHEN})\s[-\u2013]\s)")
-NOTICE = re.compile(r" (?:created group|changed (?:the|this) (?:subject|group)) ")
-# iOS marks what the app itself wrote with U+200E; Android has no mark.
-APP_TEXT = re.compile(
-    r"^\u200e.*|\s?\u200e(?:<[^<>]{1,200}>|[\w ]{1,20} omitted)$|\s?<This message was edited>$"
-    r"|^(?:<Media omitted>|This message was deleted|You deleted this message|Missed (?:voice|video) call)\.?$"
-    r"|^\S+ \(file attached\)$"
+WORD = r"[^\s\d:\[\]-]{1,12}"  # of any script: a month, "at", or a part of the day
+DATE = (
+    r"(?:\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}"
+    rf"|\d{{1,2}}\.?[ /-](?:de )?{WORD}[ /-](?:de )?\d{{2,4}}|{WORD} \d{{1,2}}, \d{{4}}|\d{{4}}\w ?\d\d?\w ?\d\d?\w)"
 )
+CLOCK = r"\d{1,2}(?:[:.]| ?h ?)\d\d(?:[:.]\d\d| min \d\d s)?"
+WORDS = rf"(?: ?{WORD}(?: {WORD}){{0,2}})?"
+WHEN = re.compile(rf"{DATE}{WORDS} ?(?<!\d){CLOCK}{WORDS}|(?:{WORD} ?)?{CLOCK}{WORDS} {DATE}\.?")
+FRAME = re.compile(rf"[{MARKS}]{{0,5}}\[([^\]]{{8,70}})\][{MARKS}]?:?\s|(.{{8,70}}?)\s[-\u2013]\s")
+UNMARKED = str.maketrans("\u202f\xa0", "  ", MARKS)
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Record]:
-    turn = skipped = 0
-    for time, lines in _entries(read_whole(path, options, limits.TRANSCRIPT_BYTES)):
-        speaker, colon, first = lines[0].partition(": ")
-        text = "\n".join([APP_TEXT.sub("", line) for line in (first, *lines[1:])]).strip()
-        if not (time and colon and text) or NOTICE.search(speaker):
-            skipped += 1
+class Stamp(NamedTuple):
+    time: str
+    is_ios: bool
+    rest: str
+
+
+def split_stamp(line: str) -> Stamp | None:
+    """iOS puts a stamp in brackets, and Android a dash after it. What lies within depends on the locale."""
+    if not (match := FRAME.match(line)):
+        return None
+    time = match[1] or match[2]
+    fits = WHEN.fullmatch(" ".join(time.translate(UNMARKED).split()))
+    return Stamp(time.strip(MARKS), bool(match[1]), line[match.end() :]) if fits else None
+
+
+def is_chat(head: str) -> bool:
+    stamps = list(map(split_stamp, head.split("\n")[:200]))
+    spoken = [": " in stamp.rest for stamp in stamps if stamp]
+    return any(stamps[:5]) and 5 * sum(spoken) >= len(spoken)
+
+
+def read(file: File) -> Rows:
+    return Rows(_records(file))
+
+
+def _records(file: File) -> Iterator[Record]:
+    turn = 0
+    for stamp, more in _entries(file):
+        name, colon, first = stamp.rest.partition(": ")
+        text = said([first, *more], stamp.is_ios, is_first=not turn) if colon and not is_event(name) else ""
+        if not text:
+            file.passed_over["notices and attachments"] += 1
             continue
         turn += 1
-        speaker = speaker.strip("\u200e\u202a\u202c\u202f~ ") or speaker
-        yield {"conversation": path.stem, "turn": turn, "time": time, "speaker": speaker, "text": text}
-    if skipped:
-        log.info("Passed over %d notices and attachments.", skipped)
+        speaker = name.strip(f"{MARKS}\u202f~ ") or name
+        yield {"conversation": file.title, "turn": turn, "time": stamp.time, "speaker": speaker, "text": text}
 
 
-def _entries(text: str) -> Iterator[tuple[str | None, list[str]]]:
-    time = None
-    lines: list[str] = []
-    for line in text.strip().split("\n"):
-        if match := STAMP.match(line):
-            if lines:
-                yield time, lines
-            time, lines = match[1] or match[2], [line[match.end() :]]
+def _entries(file: File) -> Iterator[tuple[Stamp, list[str]]]:
+    """A stamp of the other system's kind was pasted into a message."""
+    last = None
+    more: list[str] = []
+    for line in file.read(limits.TRANSCRIPT_BYTES).strip().split("\n"):
+        stamp = split_stamp(line)
+        if stamp and (not last or stamp.is_ios == last.is_ios):
+            if last:
+                yield last, more
+            last, more = stamp, []
+        elif last:
+            more.append(line)
         else:
-            lines.append(line)
-    yield time, lines
+            file.passed_over["lines above the first speaker"] += 1
+    if not last:
+        raise InputError(f"no line of {file.name} opens with a WhatsApp date and time; leave out --format")
+    yield last, more
