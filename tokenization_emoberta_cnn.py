@@ -127,7 +127,7 @@ def _part_text(part: Mapping[str, Any]) -> object:
     text = part.get("text")
     if isinstance(text, Mapping):
         return text.get("value")
-    return part.get("value") if text is None and part.get("type") in (None, "text") else text
+    return part.get("value") if text is None and "text" in str(part.get("type", "text")).lower() else text
 
 
 def read_message(message: object) -> tuple[Hashable, str]:

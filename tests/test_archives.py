@@ -96,6 +96,12 @@ def test_predict_takes_several_files_and_replaces_none(predict, refused, tmp_pat
         assert "is an input" in refused("predict", *data, "-o", second)
 
 
+def test_evaluate_takes_several_files_and_replaces_none(cli, refused, model_dir, tickets, tmp_path):
+    other = save(tmp_path / "predictions.csv", "text,label\ngreat,joy\n")
+    assert cli("evaluate", tickets, other, "--model", model_dir)[0] == 0
+    assert "is an input" in refused("evaluate", tickets, other, "--model", model_dir, "-o", tmp_path)
+
+
 def test_nothing_is_unpacked_outside_a_temporary_folder(tmp_path, monkeypatch):
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))

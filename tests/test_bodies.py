@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from reading import said, save, texts, turns_of
 from tiny import read_csv, write_csv
 
+from emoberta_cnn import InputError
 from emoberta_cnn.data.bodies import own_words
 
 OUTLOOK = "From: Bo <bo@example.com>\nSent: Monday, May 6, 2024 9:05 AM\nTo: Ana\nSubject: Lamp"
@@ -20,7 +21,7 @@ OUTLOOK = "From: Bo <bo@example.com>\nSent: Monday, May 6, 2024 9:05 AM\nTo: Ana
         '<div>It&nbsp;works.</div><div class="gmail_quote">On Mon, Bo wrote:<blockquote>Awful</blockquote></div>',
         'It works.<div><br></div><div>On 6 May, Bo wrote:</div><blockquote type="cite">Awful</blockquote>',
         "<p>It <b>works</b>.</p><hr><div>" + OUTLOOK.replace("<", "&lt;").replace("\n", "<br>") + "</div><p>Awful</p>",
-        "<div>" * 3000 + "It works." + "</div>" * 3000,
+        "<div>" * 1000 + "It works." + "</div>" * 1000,
         "It works.\n\nOn Mon, Bo wrote:\n> Awful",
         "It works.\r\n\r\nOn Mon, 6 May 2024 at 09:05, Bo <\r\nbo@example.com> wrote:\r\n\r\n> Awful\r\n",
         "On Mon, Bo wrote:\n> Awful\n\nIt works.",
@@ -56,6 +57,11 @@ def test_only_the_writer_s_words_are_left(body):
 )
 def test_what_only_looks_like_markup_loses_nothing(text):
     assert own_words(text) == text
+
+
+def test_html_past_the_limit_is_refused():
+    with pytest.raises(InputError, match="nested over 2,000"):
+        own_words("<div>" * 3000 + "</div>")
 
 
 @given(st.text("ab <>&:-\n", max_size=60))

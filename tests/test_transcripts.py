@@ -15,6 +15,7 @@ SHAPES = [
     "{time:%H:%M:%S}\t From {name} : {text}\n",
     "{time:%H:%M:%S} From  {name}  to  Everyone:\n\t{text}\n",
     "{time:%Y-%m-%d %H:%M:%S} From {name} to Cy(Direct Message):\n\t{text}\n",
+    "{time:%H:%M:%S} Von {name} an Alle:\n\t{text}\n",
     "{time:%H:%M:%S}\t{name}:\t{text}\n",
     "{name}  {time:%M:%S}  \n{text}\n\n",
     "{name}   {time:%M:%S} {text}\n",
@@ -94,6 +95,12 @@ def test_whatsapp_s_own_words_are_not_speech(tmp_path):
         transcript("**{name}** 0:05\n{text}\n\n") + "**Ana Li** stopped transcription\n",
         f"May 6, 2024\nShop: Lamp - Transcript\n00:00:00\n \nAna Li: {ONE}\n00:05:00\nBo Ek: {TWO}\nAna Li: {THREE}\n"
         "Transcription ended after 00:06:00\n\nA computer wrote this.\n",
+        "A point of the summary.\n" * 30
+        + "## **Lamp \\- Transcript**\n### 00:00:00 {#00:00:00}\n"
+        + transcript("**{name}:** {text}  \n### **00:05:00**\n")
+        + "### **Transcription ended after 00:06:00**\n*A computer wrote this.*",
+        transcript("**\\\n{name}** 0:05\\\n{text}\n\n"),
+        transcript("0:05\n{name}: {text}\n"),
         "Lamp (2024-05-06 09:05) - Transcript\nAttendees\nAna Li, Bo Ek\nTranscript\n"
         "This editable transcript was made by a computer.\n" + transcript("{name}: {text}\n"),
     ],
@@ -107,6 +114,13 @@ def test_whisper_s_text(tmp_path):
     for shape in ("({name}) {text}\n", "[00:00:01.000 --> 00:00:02.000]  ({name}) {text}\n"):
         assert said(turns_of(save(tmp_path / "a.txt", transcript(shape, chat)))) == chat
     assert texts(turns_of(save(tmp_path / "a.txt", transcript("[00:01.000 --> 00:02.000] {text}\n")))) == list(LINES)
+
+
+def test_a_turn_may_lack_its_speaker_or_have_an_odd_one(tmp_path):
+    rows = turns_of(save(tmp_path / "a.txt", f"Ana Li  0:01\n{ONE}\n\n0:09  \n{TWO}\n"))
+    assert said(rows) == spoken_by("Ana Li", None)
+    chat = spoken_by("Ana", "bo van der ek", "Cy! (she, her)")
+    assert said(turns_of(save(tmp_path / "a.txt", transcript(SHAPES[2], chat)))) == chat
 
 
 def test_a_transcript_in_word(tmp_path):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from emoberta_cnn.data import limits
 from emoberta_cnn.data.corpora.credits import EKMAN
 from emoberta_cnn.data.labels import NEGATIVE, WEIGHTS, normal_label
 from emoberta_cnn.data.options import ReadOptions
@@ -155,6 +156,11 @@ def _label_columns(columns: Sequence[str], options: ReadOptions) -> dict[str, st
         return labels
     usual = {name: label for name, label in labels.items() if label in FEELINGS}
     return usual if len(usual) > 1 else {}
+
+
+def check_columns(count: int) -> None:
+    if count > limits.COLUMNS:
+        raise InputError(f"the data has more than {limits.COLUMNS:,} columns")
 
 
 def no_text_column(columns: Sequence[object]) -> InputError:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from emoberta_cnn.data import limits
+from emoberta_cnn.errors import InputError
+
 BLOCKS = {"blockquote", "br", "div", "hr", "li", "ol", "p", "pre", "table", "tr", "ul", *(f"h{n}" for n in range(1, 7))}
 UNSEEN = {"head", "script", "style", "title", "xml"}
 INLINE = {"a", "b", "body", "center", "code", "em", "font", "i", "img", "meta", "span", "strong", "td", "th", "u"}
@@ -48,9 +51,13 @@ class _Words:
     def __init__(self, quotes: bool) -> None:
         self.quotes = quotes
         self.pieces: list[str] = []
+        self.depth = 0
         self.hidden = self.preformatted = 0  # how deep inside such an element
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self.depth += 1
+        if self.depth > limits.HTML_NESTING:
+            raise InputError(f"the HTML is nested over {limits.HTML_NESTING:,} deep; --keep-markup scores it as it is")
         is_quote = not self.quotes and (tag == "blockquote" or QUOTE_NAMES.search(attributes.get("class", "")))
         if self.hidden or is_quote or tag in UNSEEN or "display:none" in attributes.get("style", "").replace(" ", ""):
             self.pieces += [f"\n{QUOTE_LINE}\n"] if is_quote and not self.hidden else []
@@ -59,6 +66,7 @@ class _Words:
             self._edge(tag, 1)
 
     def end(self, tag: str) -> None:
+        self.depth -= 1
         if self.hidden:
             self.hidden -= 1
         else:

@@ -8,7 +8,7 @@ from emoberta_cnn.data import limits
 from emoberta_cnn.data.blanks import Blanks
 from emoberta_cnn.data.bodies import own_words
 from emoberta_cnn.data.cells import cell_text, message_text
-from emoberta_cnn.data.columns import find_reply_columns, find_roles, plain
+from emoberta_cnn.data.columns import check_columns, find_reply_columns, find_roles, plain
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.order import Ordering
 from emoberta_cnn.data.people import speaker_and_role
@@ -39,11 +39,6 @@ def spool_records(rows: Rows, spool: Spool) -> list[str]:
         spool.append(record)
         check_columns(len(seen))
     return list(seen)
-
-
-def check_columns(count: int) -> None:
-    if count > limits.COLUMNS:
-        raise InputError(f"the data has more than {limits.COLUMNS:,} columns")
 
 
 class Part:

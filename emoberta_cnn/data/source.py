@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from emoberta_cnn.data.cells import cell_text
-from emoberta_cnn.data.columns import Roles
+from emoberta_cnn.data.columns import Roles, check_columns
 from emoberta_cnn.data.label_reader import LabelReader
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.part import Part, Row, check_columns, spool_records
+from emoberta_cnn.data.part import Part, Row, spool_records
 from emoberta_cnn.data.readers import open_documents, read_rows
 from emoberta_cnn.data.readers.documents import Document
 from emoberta_cnn.data.readers.file import Record

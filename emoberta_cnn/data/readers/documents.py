@@ -47,7 +47,7 @@ def find_documents(names: Iterable[str | Path], unpacker: Unpacker, passed_over:
             else:
                 yield from in_path(first, place / first.relative_to(path))
 
-    documents = []
+    documents: list[Document] = []
     for name in dict.fromkeys(names):
         if not is_pipe(name) and not Path(name).exists():
             raise InputError(f"no such file or folder: {name}")

@@ -159,7 +159,7 @@ EXPORTS = {
         speaker="speaker",
     ),
     "Deepgram": Export(
-        when="results.utterances[0].transcript || results.channels[0].alternatives",
+        when="results.utterances[].transcript || results.channels[0].alternatives",
         prepare=speech.deepgram,
         speaker="speaker",
     ),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from emoberta_cnn.data.columns import KNOWN, is_text_name, no_text_column, plain
+from emoberta_cnn.data.columns import KNOWN, check_columns, is_text_name, no_text_column, plain
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.readers.file import Record
 from emoberta_cnn.errors import InputError, log
@@ -53,6 +53,7 @@ def records(rows: Iterable[Cells], options: ReadOptions, ragged: bool) -> Iterat
         if any(map(filled, top)):
             raise no_text_column(max(map(filled, top[:5] if any(map(filled, top[:5])) else top), key=len))
         return
+    check_columns(len(filled(top[start])))
     header, names = top[start], _names(top[start])
     named = [(index, names[index]) for index, cell in enumerate(header) if _has_value(cell)]
     unnamed = [index for index, cell in enumerate(header) if not _has_value(cell)]

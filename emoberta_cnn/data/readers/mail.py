@@ -45,5 +45,5 @@ def _text(body: Any) -> str:
     if body is None:
         return ""
     charset = body.get_content_charset("utf-8")
-    text = body.get_payload(decode=True).decode(charset, "replace").replace("\r\n", "\n").strip()
+    text = body.get_payload(decode=True).decode(charset, "replace").replace("\r\n", "\n").replace("\r", "\n").strip()
     return f"<html>{text}</html>" if body.get_content_subtype() == "html" else text

@@ -24,10 +24,10 @@ _compiled = lru_cache(maxsize=512)(jmespath.compile)
 
 def user_export(options: ReadOptions) -> Export | None:
     """The user's mapping, if it says where the turns are."""
-    given: dict[str, Any] = _given(options)
+    given: dict[str, Any] = {**_given(options)}
     if not given.keys() & {"conversations", "turns"}:
         return None
-    return Export(**{"markup": True} | given)
+    return Export(markup=True, **given)
 
 
 def user_rows(rows: Rows, options: ReadOptions) -> Rows:

@@ -25,7 +25,9 @@ def read_lines(file: File) -> Rows:
 def read_text(file: File, text: str, lone_format: str) -> Rows:
     """`lone_format` is the `--format` that reads this file as lone lines, if it is of no shape that we know."""
     lines = _lines(file, text)
-    spoken = without_furniture(lines)
+    # Pandoc's Markdown has a backslash for each of Word's line breaks, and Teams puts one before a name.
+    is_pandoc = "**\\\n" in text
+    spoken = without_furniture(_lines(file, text.replace("**\\\n", "**").replace("\\\n", "\n")) if is_pandoc else lines)
     sample = "\n".join(spoken[:SAMPLE_LINES])
     counts = {shape: _count_turns(shape, sample) for shape in SHAPES.values()}
     shape = max(counts, key=counts.__getitem__)

@@ -8,20 +8,23 @@ GAP = r"[^\S\n]"
 CLOCK = rf"\d{{1,2}}:\d\d(?::\d\d)?(?:[.,]\d{{1,6}})?(?:{GAP}?[AaPp][Mm])?"
 TIME = rf"(?P<time>(?:\d{{1,4}}[./-]\d\d?[./-]\d{{1,4}},?[ T])?{CLOCK}Z?)"
 SPAN = r"\[(?P<time>[\d:.,]{5,15}) ?--?> ?[\d:.,]{5,15}\]"
-NAME = r"(?P<speaker>[^\s:,!?\"][^:!?\"\n]{0,49}?)"
+NAME = r"(?P<name>[^\s:,!?\"][^:!?\"\n]{0,49}?)"
+ANY_NAME = r"(?P<speaker>[^\s:][^:\n]{0,79}?)"  # where the rest of the line leaves no doubt
 NUMBERED = r"[(\[](?P<speaker>(?i:speaker)[ _]?[\w?]{1,10})[)\]]:?"
 COLON = rf" ?:(?:{GAP}+|$)"
 SPACES = rf"{GAP}{{1,8}}"
+FROM, TO = "(?:From|Von|Van|De|Da)", "(?:[Tt]o|an|aan|à|a|para)"  # Zoom writes these in its user's language
 
 SHAPES = {
     name: re.compile(f"^{pattern}", re.MULTILINE)
     for name, pattern in {
         "Name: text": rf"(?:\[[\d:., /-]{{4,30}}\]{GAP}{{0,8}})?{NAME}{COLON}",
-        "Zoom chat": rf"{TIME}{SPACES}From{SPACES}{NAME}(?:{SPACES}[Tt]o{SPACES}[^:\n]{{1,100}})?{GAP}?{COLON}",
-        "Zoom captions": rf"\[{NAME}\]{SPACES}{TIME}$",
-        "Teams, as Markdown": rf"\*\*{NAME}\*\*{GAP}{{0,8}}{TIME}\\?(?!\S)",
+        "Zoom chat": rf"{TIME}{SPACES}{FROM}{SPACES}{ANY_NAME}(?:{SPACES}{TO}{SPACES}[^:\n]{{1,100}})?{GAP}?{COLON}",
+        "Zoom chat, from the cloud": rf"{TIME}\t{ANY_NAME}{COLON}",
+        "Zoom captions": rf"\[{ANY_NAME}\]{SPACES}{TIME}$",
+        "Teams, as Markdown": rf"\*\*{ANY_NAME}\*\*{GAP}{{0,8}}{TIME}(?!\S)",
         "Teams, older": rf"(?P<time>\d+:\d+:[\d.]+) --> [\d:.]+\n{NAME}$",
-        "Otter and Teams": rf"{NAME}(?:\t|{GAP}{{2,8}}){TIME}(?!\S)",
+        "Otter and Teams": rf"(?:{NAME}(?:\t|{GAP}{{2,8}})|(?={CLOCK}$)){TIME}(?!\S)",
         "Name 0:01": rf"{NAME}(?<![\s,a-z]at)(?<![\s,]){GAP}{TIME}$",
         "Name (0:01): text": rf"{NAME}{GAP}?[(\[]{TIME}[)\]](?:{COLON}|$)",
         "0:01 Name: text": rf"[(\[]?{TIME}[)\]]?{SPACES}(?:[-\u2013|] )?{NAME}{COLON}",
@@ -46,9 +49,9 @@ class Opening(NamedTuple):
 def find_openings(shape: re.Pattern[str], text: str) -> list[Opening]:
     found = ((match, match.groupdict()) for match in shape.finditer(text))
     return [
-        Opening(*match.span(), own.get("speaker") and _bare(own["speaker"]), own.get("time"))
+        Opening(*match.span(), _bare(own.get("name") or own.get("speaker") or "") or None, own.get("time"))
         for match, own in found
-        if "speaker" not in own or _is_name(own["speaker"])
+        if _is_name(own.get("name") or "")
     ]
 
 

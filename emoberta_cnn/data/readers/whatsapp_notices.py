@@ -7,12 +7,11 @@ EVENT = re.compile(r" (?:created group|changed (?:the|this) (?:subject|group)) "
 QUOTE = re.compile('["\u201c\u201d\u201e\u00ab\u00bb]')
 # <Media omitted>, <This message was edited>, <attached: 1.jpg>; but not <3, <b> or <rolls eyes>
 BRACKETED = r"<(?:[A-Z][^\W\d]{1,20}(?: [^\s<>]{1,20}){1,6}|[^\x00-\x7f][^<>]{2,60}|\w{3,20} ?: [^<>]{1,200}\.\w{2,5})>"
-ENDING = re.compile(
-    r"\s?\u200e(?:<[^<>]{1,200}>|[\w ]{1,20} omitted)$|\s?<(?:This message was edited|[A-Z][^<>]{0,40}"
-    r"(?:bearbeitet|editó|editad[ao]|modifié|modificato|bewerkt)[^<>]{0,20})>$"
-)
+OMITTED = r"[\w ]{1,20} (?:omitted|weggelassen|omitid[ao]|absente?|omess[ao]|ocultad[ao]|weggelaten)"
+EDITED = r"[A-Z][^<>]{0,40}(?:was edited|bearbeitet|editó|editad[ao]|modifié|modificato|bewerkt)[^<>]{0,20}"
+ENDING = re.compile(rf"\s?(?:\u200e(?:<[^<>]{{1,200}}>|{OMITTED})|<{EDITED}>)$")
 STUB = re.compile(
-    rf"{BRACKETED}|null|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
+    rf"{BRACKETED}|<{OMITTED}>|null|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
     r"|\w{3,20} ?: https://maps\.google\.com/\S+|live location shared|Missed (?:group )?(?:voice|video) call"
     r"|Waiting for this message(?:\. This may take a while)?|Messages (?:and calls|to this \w+) are .{0,30}end-to-end.*"
     r"|This message was deleted|You deleted this message|Diese Nachricht wurde gelöscht"
