@@ -1,19 +1,22 @@
-# The bundled `fast` model: five of MiniLM's six layers, distilled from `default`.
-backbone: sentence-transformers/all-MiniLM-L6-v2
-layers: [0, 1, 2, 3, 4]
-num_filters: 128
-chunk_tokens: 128
-teacher: default
+# The bundled `fast` model. First: train fast-first-stage -o runs/fast-first-stage
+backbone: ./runs/fast-first-stage
+teacher: ./runs/second-stage
 teacher_engine: int8
 teacher_weight: 0.75
+compact_speakers: true
+whole_turns: true
 data:
-  - {source: meld, repeat: 3}
-  - {source: goemotions, chain: 0.5}  # its comments with several labels are the unlabelled material
+  - {source: meld, repeat: 2}
+  - {source: goemotions, repeat: 0.3, chain: 0.5, distil: false}
+  - {source: help-chats, repeat: 2, distil: false, dev: false}
+  - {source: written-chats, paste: 0.05, distil: false, dev: false}
+upset_data: maia
 roughen: 0.1
-dropout: 0.2
 learning_rate: 2e-4
 head_learning_rate: 4e-4
 row_tokens: 200
-per_device_train_batch_size: 2
-num_train_epochs: 2
-cpu_bf16: true
+per_device_train_batch_size: 4
+num_train_epochs: 1
+save_strategy: steps
+save_steps: 0.25
+eval_strategy: "no"
