@@ -2,14 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from transformers import AutoConfig, PreTrainedConfig
 
 FORMAT_VERSION = 2
-ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
-BACKBONES = (*ROBERTA_FAMILY, "bert")
 MIN_TOKENS = 24  # room for the separators, a speaker's name and some text
+USUAL_TOKENS = 512  # attention takes memory by the square of the length, so a longer sequence must be asked for
+
+
+class Backbone(NamedTuple):
+    """What the model must know of a type of encoder."""
+
+    family: str  # types of one family have the same modules
+    has_pooler: bool = False
+    positions_follow_padding: bool = False  # they are numbered from just past the padding id
+    has_sliding_layers: bool = False  # in which a token sees only those near it
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """For building the encoder without its pooler, which nothing would train."""
+        return {"add_pooling_layer": False} if self.has_pooler else {}
+
+
+ROBERTA = Backbone("bert", has_pooler=True, positions_follow_padding=True)
+BACKBONES = {
+    "roberta": ROBERTA,
+    "xlm-roberta": ROBERTA,
+    "camembert": ROBERTA,
+    "bert": Backbone("bert", has_pooler=True),
+    "distilbert": Backbone("distilbert"),
+    "modernbert": Backbone("modernbert", has_sliding_layers=True),
+}
 
 
 def check_backbone(model_type: str) -> None:
@@ -36,7 +60,7 @@ class ModelSettings:
     dropout: float = setting(0.5, "dropout before the last linear layer")
     layout: str = setting("dialogue", "how a turn sees its context", "dialogue", "window", "utterance")
     speakers: str = setting("anonymous", "show speakers as letters, by name or not at all", "anonymous", "name", "none")
-    max_tokens: int | None = setting(None, "longest sequence (default: the encoder's limit)")
+    max_tokens: int | None = setting(None, f"longest sequence (default: the encoder's limit, up to {USUAL_TOKENS})")
     chunk_tokens: int | None = setting(None, "start a new chunk of a dialogue here (default: the longest sequence)")
     future_turns: int = setting(0, "later turns that a window may hold")
     spell_emoji: bool = setting(True, "write emoji as words")
@@ -84,7 +108,7 @@ class EmoBertaCnnConfig(PreTrainedConfig):
             **{own.name: kwargs.pop(own.name) for own in fields(ModelSettings) if own.name in kwargs}
         )
         settings.kernel_sizes = list(settings.kernel_sizes)
-        settings.max_tokens = settings.max_tokens or self.encoder_limit
+        settings.max_tokens = settings.max_tokens or min(self.encoder_limit, USUAL_TOKENS)
         for name, value in asdict(settings).items():
             setattr(self, name, value)
         self.negative_labels = None if negative_labels is None else list(negative_labels)
@@ -108,10 +132,12 @@ class EmoBertaCnnConfig(PreTrainedConfig):
         return [names[index] for index in range(len(names))]
 
     @property
+    def backbone_traits(self) -> Backbone:
+        return BACKBONES[self.backbone_config.model_type]
+
+    @property
     def first_position(self) -> int:
-        """RoBERTa numbers its positions from just past the padding id."""
-        backbone = self.backbone_config
-        return backbone.pad_token_id + 1 if backbone.model_type in ROBERTA_FAMILY else 0
+        return self.backbone_config.pad_token_id + 1 if self.backbone_traits.positions_follow_padding else 0
 
     @property
     def encoder_limit(self) -> int:

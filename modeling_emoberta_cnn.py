@@ -7,13 +7,14 @@ Shapes: B rows, L tokens a row, T turns a row, H the encoder's width, F features
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from operator import itemgetter
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModel, PreTrainedModel, initialization
+from transformers import AttentionInterface, AutoModel, PreTrainedModel, initialization
 from transformers.utils import ModelOutput, can_return_tuple
 
 try:  # loaded from a checkpoint
@@ -22,6 +23,9 @@ try:  # loaded from a checkpoint
 except ImportError:  # installed as a top-level module
     from configuration_emoberta_cnn import EmoBertaCnnConfig
     from tokenization_emoberta_cnn import strongest_passage
+
+UNSEEN = torch.finfo(torch.float16).min / 2  # added to an attention score; finite, since padding sees no token at all
+CACHING_ATTENTION = "emoberta_caching"
 
 
 @dataclass
@@ -69,6 +73,15 @@ def one_passage_each(
 
 def has_passages(config: EmoBertaCnnConfig, input_ids: Tensor, position_ids: Tensor | None) -> bool:
     return config.whole_turns and position_ids is None and input_ids.shape[1] > config.max_tokens
+
+
+def caching_attention(
+    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, with_past: Any = None, **options: Any
+) -> Any:
+    """Ordinary attention, for an encoder that takes no cache. `with_past` adds the earlier keys and values."""
+    if with_past:
+        key, value = with_past(key, value)
+    return AttentionInterface()["sdpa"](module, query, key, value, mask, **options)
 
 
 class TurnConvolution(nn.Module):
@@ -167,12 +180,12 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
 
     def __init__(self, config: EmoBertaCnnConfig, backbone: PreTrainedModel | None = None) -> None:
         super().__init__(config)
-        self.backbone = backbone or AutoModel.from_config(config.backbone_config, add_pooling_layer=False)
+        self.backbone = backbone or AutoModel.from_config(config.backbone_config, **config.backbone_traits.options)
         self.backbone.config._attn_implementation = self.backbone.config._attn_implementation or "sdpa"
         self.head = CnnHead(config) if config.head == "cnn" else FirstTokenHead(config)
         # transformers renamed this argument within the versions that a checkpoint must run on.
         takes = inspect.signature(self.backbone.forward).parameters
-        self.cache_argument = "cache" if "cache" in takes else "past_key_values"
+        self.cache_argument = next((name for name in ("cache", "past_key_values") if name in takes), None)
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Module:
@@ -214,16 +227,17 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
 
         # Turn-causal: a token sees its own turn and the earlier turns of its sequence.
         sees = (sequence[:, :, None] == sequence[:, None]) & (turn[:, :, None] >= turn[:, None]) & real[:, None]
-        mask = torch.where(sees, 0.0, torch.finfo(torch.float16).min / 2).to(self.dtype)[:, None]
+        mask = torch.where(sees, 0.0, UNSEEN).to(self.dtype)[:, None]
+        mask = mask if cache is None else nn.functional.pad(mask, (past, 0))
         encoded = self.backbone(
             input_ids=input_ids if inputs_embeds is None else None,
             inputs_embeds=inputs_embeds,
-            attention_mask=mask if cache is None else nn.functional.pad(mask, (past, 0)),
+            attention_mask=self._layer_masks(mask, position_ids, past),
             position_ids=position_ids + config.first_position,
             output_attentions=output_attentions,
             output_hidden_states=output_hidden_states,
             return_dict=True,
-            **{self.cache_argument: cache},
+            **self._cache_options(cache),
         )
 
         counts = opens.long().sum(1)
@@ -242,6 +256,26 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
             hidden_states=encoded.hidden_states,
             attentions=encoded.attentions,
         )
+
+    def _layer_masks(self, mask: Tensor, position_ids: Tensor, past: int) -> Tensor | dict[str, Tensor]:
+        """A sliding layer sees less. Its reach is counted in positions, so packing and a cache do not change it."""
+        if not self.config.backbone_traits.has_sliding_layers:
+            return mask
+        cached = torch.arange(past, device=mask.device).expand(position_ids.shape[0], -1)
+        distance = (position_ids[:, :, None] - torch.cat([cached, position_ids], 1)[:, None]).abs()
+        far = distance[:, None] > self.config.backbone_config.sliding_window
+        return {"full_attention": mask, "sliding_attention": mask.masked_fill(far, UNSEEN)}
+
+    def _cache_options(self, cache: Any) -> dict[str, Any]:
+        if cache is None:
+            return {}
+        if self.cache_argument:
+            return {self.cache_argument: cache}
+        # This is never switched back, since other threads may be in the middle of a pass.
+        AttentionInterface.register(CACHING_ATTENTION, caching_attention)
+        self.backbone.config._attn_implementation = CACHING_ATTENTION
+        layers = count()
+        return {"with_past": lambda key, value: cache.update(key, value, next(layers))}
 
     def _in_target(self, input_ids: Tensor, opens: Tensor) -> Tensor:
         """The tokens between the two pairs of separators. Each window holds five separators."""

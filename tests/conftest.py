@@ -29,15 +29,12 @@ def private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def backbones(tmp_path_factory):
-    return {kind: tiny.save_backbone(kind, tmp_path_factory.mktemp(kind)) for kind in ("roberta", "bert")}
+    return {kind: tiny.save_backbone(kind, tmp_path_factory.mktemp(kind)) for kind in tiny.KINDS}
 
 
 @pytest.fixture(scope="session")
 def model_dir(backbones, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("model")
-    for part in tiny.make_model(backbones["roberta"]):
-        part.save_pretrained(folder)
-    return folder
+    return tiny.save_model(tiny.make_model(backbones["roberta"]), tmp_path_factory.mktemp("model"))
 
 
 @pytest.fixture(scope="session")

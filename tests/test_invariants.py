@@ -5,7 +5,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import WORDS, make_model, recognizer_of, scores
+from tiny import WORDS, make_model, recognizer_of, save_model, scores
 
 import emoberta_cnn
 
@@ -14,6 +14,8 @@ SETUPS = [
     ("bert", {"pooling": "max", "speakers": "name", "kernel_sizes": [2, 3]}),
     ("roberta", {"layout": "window", "pooling": "mean"}),
     ("bert", {"layout": "utterance", "head": "dense", "speakers": "none", "whole_turns": False}),
+    ("modernbert", {"compact_speakers": True}),
+    ("distilbert", {}),
 ]
 texts = st.one_of(
     st.lists(st.sampled_from([*WORDS, "</s>", "<s>", "[SEP]", "[CLS]", "<pad>", "😀"]), min_size=1, max_size=8).map(
@@ -36,10 +38,7 @@ def pair(request, backbones):
 
 @pytest.fixture(scope="module")
 def saved(pair, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("saved")
-    for part in pair:
-        part.save_pretrained(folder)
-    return folder
+    return save_model(pair, tmp_path_factory.mktemp("saved"))
 
 
 @pytest.fixture(scope="module", params=["torch", "onnx", "int8"])
@@ -143,10 +142,9 @@ def test_emoji_are_seen_even_by_a_vocabulary_without_them(pair):
     assert happy != angry and pair[1].unk_token_id not in happy + angry
 
 
-@pytest.mark.parametrize("shallow", [0, 6])
-def test_int8_stays_near_fp32_at_either_fineness(backbones, monkeypatch, tmp_path, shallow):
+@pytest.mark.parametrize(("kind", "shallow"), [("roberta", 0), ("roberta", 6), ("modernbert", 0), ("distilbert", 6)])
+def test_int8_stays_near_fp32_at_either_fineness(backbones, monkeypatch, tmp_path, kind, shallow):
     monkeypatch.setattr("emoberta_cnn.inference.quantisation.SHALLOW", shallow)
-    for part in make_model(backbones["roberta"]):
-        part.save_pretrained(tmp_path)
+    save_model(make_model(backbones[kind]), tmp_path)
     exact, small = (scores(emoberta_cnn.load(tmp_path, engine=name).predict(WORDS)) for name in ("onnx", "int8"))
     assert 0 < abs(exact - small).max() < exact.std(0).max() / 3

@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 import transformers
-from tiny import LABELS, make_model, recognizer_of, scores
+from tiny import KINDS, LABELS, make_model, recognizer_of, scores
 
 from configuration_emoberta_cnn import EmoBertaCnnConfig
 from emoberta_cnn.models.loading import load_model, new_model
@@ -41,10 +41,10 @@ def test_plain_heads_read_the_first_token(backbones, head, activation):
     torch.testing.assert_close(model(**inputs).logits, model.classifier(activation(model.emoberta.head.dense(first))))
 
 
-@pytest.mark.parametrize("kind", ["roberta", "bert"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_pretrained_encoder_arrives_and_acts_as_it_did(backbones, kind):
     model, tokenizer = make_model(backbones[kind], layout="utterance")
-    inputs = tokenizer("the parcel was late", return_tensors="pt")
+    inputs = tokenizer("the parcel was late " * 5, return_tensors="pt")
     expected = transformers.AutoModel.from_pretrained(backbones[kind])(**inputs).last_hidden_state
     torch.testing.assert_close(model.emoberta(**inputs).last_hidden_state, expected, atol=1e-5, rtol=0)
 

@@ -24,22 +24,31 @@ CUES = {"anger": "awful", "joy": "great", "neutral": "monday"}
 FILLER = ["the", "order", "came", "today", "parcel", "was", "here", "and", "late", "box", "not"]
 WORDS = [*CUES.values(), *FILLER]
 SIZE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+KINDS = ["roberta", "bert", "distilbert", "modernbert"]
 QUICK = {"num_filters": 32, "row_tokens": 64, "learning_rate": 3e-3, "head_learning_rate": 3e-3, "use_cpu": True}
 
 
 def save_backbone(kind, folder):
     torch.manual_seed(0)
-    if kind == "roberta":
+    if kind in ("roberta", "modernbert"):
         merges = list(dict.fromkeys((f"Ġ{word[:end]}", word[end]) for word in WORDS for end in range(len(word))))
         tokens = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet()), *map("".join, merges)]
         tokenizer = transformers.RobertaTokenizer(vocab={each: i for i, each in enumerate(tokens)}, merges=merges)
-        config = transformers.RobertaConfig(vocab_size=len(tokens), max_position_embeddings=66, **SIZE)
     else:
         letters = [chr(code) for code in range(33, 127) if not chr(code).isupper()]
         tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{each}" for each in letters), *WORDS]
         tokenizer = transformers.BertTokenizer(vocab={each: i for i, each in enumerate(tokens)})
-        config = transformers.BertConfig(vocab_size=len(tokens), max_position_embeddings=64, **SIZE)
-    config.initializer_range = 0.2
+    shape = SIZE | {"vocab_size": len(tokens), "max_position_embeddings": 64, "initializer_range": 0.2}
+    if kind == "roberta":
+        shape["max_position_embeddings"] += 2
+    if kind == "distilbert":
+        shape["hidden_dim"] = shape.pop("intermediate_size")
+    if kind == "modernbert":  # its second layer slides, and reaches less far than most turns are long
+        shape |= {
+            f"{name}_token_id": getattr(tokenizer, f"{name}_token_id") for name in ("pad", "bos", "eos", "cls", "sep")
+        }
+        shape["local_attention"] = 8
+    config = transformers.AutoConfig.for_model(kind, **shape)
     transformers.AutoModelForMaskedLM.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)
@@ -52,6 +61,12 @@ def make_model(backbone, labels=LABELS, **settings):
     for parameter in [*model.emoberta.head.parameters(), *model.classifier.parameters()]:
         torch.nn.init.normal_(parameter, std=0.15)
     return model.eval(), tokenizer
+
+
+def save_model(pair, folder):
+    for part in pair:
+        part.save_pretrained(folder)
+    return folder
 
 
 def recognizer_of(model, tokenizer):

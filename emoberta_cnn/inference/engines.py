@@ -18,9 +18,12 @@ from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
 
 KEPT_GRAPHS = 8
 GRAPH = "model.onnx"
+WIDTH = "width.txt"  # the encoder's. Families name it differently in a config, and reading one would import PyTorch
 HERE, HUB_LAYER = Path(__file__).parent, Path(tokenization_emoberta_cnn.__file__).parent
 GRAPH_SOURCES = (
     *(HERE / name for name in ("onnx_export.py", "onnx_ops.py", "quantisation.py", "sample.txt")),
+    HERE.parent / "models" / "encoders.py",
+    HUB_LAYER / "configuration_emoberta_cnn.py",
     HUB_LAYER / "modeling_emoberta_cnn.py",
 )
 
@@ -39,7 +42,7 @@ def open_scorer(model: ModelName, engine: str = "auto", device: str | None = Non
 
     checked = engine == "auto" and stored.int8_levels and weight_levels() >= stored.int8_levels
     built = _build(stored, weight_levels() if checked or engine == "int8" else None)
-    runner = OnnxEngine(built / GRAPH, stored.config["backbone_config"]["hidden_size"])
+    runner = OnnxEngine(built / GRAPH, int((built / WIDTH).read_text(encoding="utf-8")))
     return Scorer(_tokenizer(built), runner, LabelScheme.from_config(stored.config))
 
 
@@ -69,8 +72,10 @@ def _torch_scorer(stored: StoredModel, name: str) -> Scorer:
     except (RuntimeError, AssertionError) as error:
         raise InputError(f"cannot use the device {name}: {error}") from error
     model, tokenizer = load_model(stored)
-    dtype = torch.float16 if device.type == "cuda" else torch.float32
-    return Scorer(tokenizer, TorchEngine(model.to(device, dtype)), LabelScheme.from_config(stored.config))  # type: ignore[call-arg, arg-type]
+    if device.type == "cuda":
+        for parameter in model.parameters():  # not the buffers: rotary frequencies need their precision
+            parameter.data = parameter.data.half()
+    return Scorer(tokenizer, TorchEngine(model.to(device)), LabelScheme.from_config(stored.config))  # type: ignore[arg-type]
 
 
 def _build(stored: StoredModel, levels: int | None) -> Path:
@@ -99,6 +104,7 @@ def _export(stored: StoredModel, levels: int | None, built: Path) -> None:
     model, tokenizer = load_model(stored)
     with staged(built) as draft:
         tokenizer.save_pretrained(draft)
+        (draft / WIDTH).write_text(str(model.config.backbone_config.hidden_size), encoding="utf-8")
         export(model, tokenizer, draft / GRAPH, levels)
 
 

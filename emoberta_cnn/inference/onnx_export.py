@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from emoberta_cnn.inference.onnx_ops import FusedAttention, Past
 from emoberta_cnn.inference.quantisation import quantise
+from emoberta_cnn.models.encoders import family_of
 from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
 
 
@@ -16,14 +17,16 @@ class Graph(nn.Module):
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
-        self.layers = model.emoberta.backbone.encoder.layer
-        for number, layer in enumerate(self.layers):
-            layer.attention.self = FusedAttention(layer.attention.self, number)
+        encoder = model.emoberta.backbone
+        family, heads = family_of(encoder), encoder.config.num_attention_heads
+        self.fused = [FusedAttention(family, own, heads, layer) for layer, own in enumerate(family.attentions(encoder))]
+        for layer, fused in zip(encoder.get_submodule(family.layers), self.fused, strict=True):
+            layer.set_submodule(family.attention, fused)
 
     def forward(self, input_ids: Tensor, *tensors: Tensor) -> tuple[Tensor, ...]:
         past = Past(tensors)
-        for layer in self.layers:
-            layer.attention.self.past = past
+        for fused in self.fused:
+            fused.past = past
         output = self.model(input_ids, cache=past, output_turns=True)
         return output.turn_logits, output.token_logits, *past.tensors
 

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from emoberta_cnn.models.encoders import Family
+
 
 class Traced(torch.autograd.Function):
     """Gives `shape(*inputs)` while tracing, and leaves `emit(graph, *inputs)` in the graph."""
@@ -31,22 +33,19 @@ class Past:
 
 
 class FusedAttention(nn.Module):
-    def __init__(self, attention: Any, layer: int) -> None:
+    """Takes the place of a layer's attention module, whose projections it keeps."""
+
+    def __init__(self, family: Family, attention: Any, heads: int, layer: int) -> None:
         super().__init__()
-        self.query, self.key, self.value = attention.query, attention.key, attention.value
-        self.heads, self.place = attention.num_attention_heads, slice(2 * layer, 2 * layer + 2)
+        self.family, self.attention = family, attention
+        self.heads, self.place = heads, slice(2 * layer, 2 * layer + 2)
         self.past: Past
 
-    def forward(self, states: Tensor, attention_mask: Tensor, **_: Any) -> tuple[Tensor, None]:
-        inputs = (
-            self.query(states),
-            self.key(states),
-            self.value(states),
-            attention_mask,
-            *self.past.tensors[self.place],
-        )
+    def forward(self, states: Tensor, attention_mask: Tensor, **others: Any) -> tuple[Tensor, None]:
+        projections = self.family.project(self.attention, states, **others)
+        inputs = (*projections, attention_mask, *self.past.tensors[self.place])
         mixed, *self.past.tensors[self.place] = Traced.apply(self._shape, self._emit, *inputs)
-        return mixed, None
+        return self.family.finish(self.attention, mixed), None
 
     @staticmethod
     def _shape(query: Tensor, key: Tensor, value: Tensor, mask: Tensor, *past: Tensor) -> tuple[Tensor, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from transformers import DynamicCache
 
+from configuration_emoberta_cnn import USUAL_TOKENS
 from emoberta_cnn.packing import Row, model_inputs, pack, row_length
 from tokenization_emoberta_cnn import Chunk
 
@@ -22,8 +23,7 @@ class TorchEngine:
     def run(self, chunks: Sequence[Chunk]) -> Iterator[tuple[list[Row], np.ndarray, np.ndarray]]:
         tokens, size = CPU_SHAPE if self.model.device.type == "cpu" else GPU_SHAPE
         rows = sorted(pack(sorted(chunks, key=lambda chunk: -len(chunk.ids)), tokens), key=row_length)
-        for start in range(0, len(rows), size):
-            batch = rows[start : start + size]
+        for batch in _batches(rows, size):
             output = self._forward(model_inputs(batch))
             yield batch, output.turn_logits.float().cpu().numpy(), output.token_logits.float().cpu().numpy()
 
@@ -35,3 +35,15 @@ class TorchEngine:
     def _forward(self, inputs: dict[str, np.ndarray], cache: Any = None) -> Any:
         tensors = {name: torch.from_numpy(array).to(self.model.device) for name, array in inputs.items()}
         return self.model(**tensors, cache=cache, output_turns=True)
+
+
+def _batches(rows: list[Row], size: int) -> Iterator[list[Row]]:
+    """`size` rows at a time, shortest first. Of unusually long rows, as many as take the same memory in attention."""
+    batch: list[Row] = []
+    for row in rows:
+        if batch and (len(batch) + 1) * max(row_length(row), USUAL_TOKENS) ** 2 > size * USUAL_TOKENS**2:
+            yield batch
+            batch = []
+        batch.append(row)
+    if batch:
+        yield batch

@@ -1,23 +1,107 @@
-"""What the toolkit needs to know of an encoder's insides."""
+"""What the toolkit needs to know of an encoder's insides. No other file names an encoder's modules."""
 
 import copy
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from transformers import AutoModel, AutoTokenizer, logging
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
+from configuration_emoberta_cnn import BACKBONES
 from emoberta_cnn.errors import InputError
 
-LORA_TARGETS = ["query", "key", "value", "dense"]
+
+class Family:
+    """Where an encoder keeps its parts, and what its attention does before and after mixing the tokens."""
+
+    embeddings = "embeddings"
+    layers: str
+    attention: str  # within a layer
+    state_dropouts: tuple[str, ...]  # fields of the config
+    attention_dropout = "attention_dropout"
+
+    def attentions(self, encoder: Any) -> list[Any]:
+        return [layer.get_submodule(self.attention) for layer in encoder.get_submodule(self.layers)]
+
+    def project(self, attention: Any, states: Tensor, **inputs: Any) -> tuple[Tensor, Tensor, Tensor]:
+        """Queries, keys and values, each (B, L, H). `inputs` is what else the layer gives its attention."""
+        raise NotImplementedError
+
+    def finish(self, attention: Any, mixed: Tensor) -> Tensor:
+        """What the attention module returns, given the mixed values."""
+        return mixed
+
+    def choose_layers(self, config: Any, layers: Sequence[int]) -> None:
+        """Make the config describe only these layers."""
+        config.num_hidden_layers = len(layers)
+
+    def set_attention_dropout(self, attention: Any, rate: float) -> None:
+        attention.dropout.p = rate
+
+
+class Bert(Family):
+    layers, attention = "encoder.layer", "attention.self"
+    state_dropouts, attention_dropout = ("hidden_dropout_prob",), "attention_probs_dropout_prob"
+
+    def project(self, attention: Any, states: Tensor, **inputs: Any) -> tuple[Tensor, Tensor, Tensor]:
+        return attention.query(states), attention.key(states), attention.value(states)
+
+
+class DistilBert(Family):
+    layers, attention = "transformer.layer", "attention"
+    state_dropouts = ("dropout",)
+
+    def project(self, attention: Any, states: Tensor, **inputs: Any) -> tuple[Tensor, Tensor, Tensor]:
+        return attention.q_lin(states), attention.k_lin(states), attention.v_lin(states)
+
+    def finish(self, attention: Any, mixed: Tensor) -> Tensor:
+        return attention.out_lin(mixed)
+
+
+class ModernBert(Family):
+    layers, attention = "layers", "attn"
+    state_dropouts = ("embedding_dropout", "mlp_dropout")
+
+    def project(self, attention: Any, states: Tensor, **inputs: Any) -> tuple[Tensor, Tensor, Tensor]:
+        config = attention.config
+        cos, sin = (each[:, :, None] for each in inputs["position_embeddings"])  # (B, L, 1, a head's width)
+
+        def rotated(vectors: Tensor) -> Tensor:
+            heads = vectors.reshape(*vectors.shape[:2], config.num_attention_heads, attention.head_dim)
+            first, second = heads.split([attention.head_dim // 2] * 2, -1)
+            return (heads * cos + torch.cat([-second, first], -1) * sin).view_as(vectors)
+
+        query, key, value = attention.Wqkv(states).split([config.hidden_size] * 3, -1)
+        return rotated(query), rotated(key), value
+
+    def finish(self, attention: Any, mixed: Tensor) -> Tensor:
+        return attention.Wo(mixed)
+
+    def choose_layers(self, config: Any, layers: Sequence[int]) -> None:
+        if layers[0] != 0 or 0 in layers[1:]:
+            raise InputError("ModernBERT's layer 0 is built unlike the others, so layers must have it first, and once")
+        super().choose_layers(config, layers)
+        config.layer_types = [config.layer_types[index] for index in layers]
+
+    def set_attention_dropout(self, attention: Any, rate: float) -> None:
+        attention.attention_dropout, attention.out_drop = rate, nn.Dropout(rate)
+
+
+FAMILIES = {"bert": Bert(), "distilbert": DistilBert(), "modernbert": ModernBert()}
+
+
+def family_of(encoder: Any) -> Family:
+    return FAMILIES[BACKBONES[encoder.config.model_type].family]
 
 
 def load_encoder(name: str, revision: str | None = None, config: Any = None) -> tuple[Any, Any]:
     """The encoder and tokenizer of a public or local model. Any head that it has is left behind."""
+    config = config or AutoConfig.from_pretrained(name, revision=revision)
+    options = BACKBONES[config.model_type].options | {"dtype": torch.float32, "output_loading_info": True}
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # it would warn of the head that is left behind; missing weights are checked below
     try:
-        options: dict[str, Any] = {"add_pooling_layer": False, "dtype": torch.float32, "output_loading_info": True}
         encoder, report = AutoModel.from_pretrained(name, revision=revision, config=config, **options)
     finally:
         logging.set_verbosity(verbosity)
@@ -32,17 +116,27 @@ def check_complete(name: str, report: dict[str, Any]) -> None:
 
 def keep_layers(encoder: Any, layers: Sequence[int]) -> None:
     """Make the encoder shallower."""
-    stack = encoder.encoder
-    if not all(0 <= index < len(stack.layer) for index in layers):
-        raise InputError(f"layers must be from 0 to {len(stack.layer) - 1} for this backbone")
-    stack.layer = torch.nn.ModuleList(copy.copy(stack.layer[index]) for index in layers)
-    for index, layer in enumerate(stack.layer):
-        layer.attention.self.layer_idx = index
-    encoder.config.num_hidden_layers = len(layers)
+    family, config = family_of(encoder), encoder.config
+    stack = encoder.get_submodule(family.layers)
+    if not all(0 <= index < len(stack) for index in layers):
+        raise InputError(f"layers must be from 0 to {len(stack) - 1} for this backbone")
+    family.choose_layers(config, layers)
+    # A layer that is named twice gets weights of its own, but all go on sharing the config.
+    kept = (copy.deepcopy(stack[index], {id(config): config}) for index in layers)
+    encoder.set_submodule(family.layers, nn.ModuleList(kept))
+    for index, attention in enumerate(family.attentions(encoder)):
+        attention.layer_idx = index
 
 
 def set_dropout(encoder: Any, states: float, attention: float) -> None:
-    encoder.config.hidden_dropout_prob, encoder.config.attention_probs_dropout_prob = states, attention
-    for name, module in encoder.named_modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = attention if name.endswith("self.dropout") else states
+    family = family_of(encoder)
+    encoder.config.update(dict.fromkeys(family.state_dropouts, states) | {family.attention_dropout: attention})
+    for module in encoder.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = states
+    for module in family.attentions(encoder):
+        family.set_attention_dropout(module, attention)
+
+
+def train_embeddings(encoder: Any, wanted: bool) -> None:
+    encoder.get_submodule(family_of(encoder).embeddings).requires_grad_(wanted)

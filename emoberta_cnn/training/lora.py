@@ -10,14 +10,14 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from emoberta_cnn.models.encoders import LORA_TARGETS
 from emoberta_cnn.models.slim import LORA_FACTORS, lora_factors
 
 SCALE = 2  # alpha over rank; a power of two, so that the saved factors restore exactly
 
 
 def add_adapters(encoder: nn.Module, rank: int) -> None:
-    config = LoraConfig(r=rank, lora_alpha=SCALE * rank, target_modules=LORA_TARGETS)
+    linears = [name for name, module in encoder.named_modules() if isinstance(module, nn.Linear)]
+    config = LoraConfig(r=rank, lora_alpha=SCALE * rank, target_modules=linears)
     inject_adapter_in_model(config, encoder)
     for module in encoder.modules():
         if isinstance(module, LoraLayer):

@@ -13,7 +13,7 @@ from emoberta_cnn.data.table import is_multi_label, label_names
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.evaluation.contamination import tainted
 from emoberta_cnn.hub.push import open_repo, push_model
-from emoberta_cnn.models.encoders import keep_layers, set_dropout
+from emoberta_cnn.models.encoders import keep_layers, set_dropout, train_embeddings
 from emoberta_cnn.models.loading import Loaded, new_model, resolve_backbone
 from emoberta_cnn.models.scheme import MULTI_LABEL, LabelScheme
 from emoberta_cnn.models.store import StoredModel, resolve
@@ -119,5 +119,5 @@ def _model(job: Job, labels: list[str]) -> Loaded:
         lora.add_adapters(encoder, recipe.lora_rank)
         if isinstance(job.backbone, StoredModel) and not recipe.layers:
             lora.resume_adapters(model, job.backbone.folder)
-    encoder.embeddings.requires_grad_(recipe.train_embeddings)
+    train_embeddings(encoder, recipe.train_embeddings)
     return model, tokenizer
