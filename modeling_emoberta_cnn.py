@@ -71,8 +71,26 @@ def one_passage_each(
     return pad_sequence(chosen, batch_first=True), pad_sequence(list(map(torch.ones_like, chosen)), batch_first=True)
 
 
-def has_passages(config: EmoBertaCnnConfig, input_ids: Tensor, position_ids: Tensor | None) -> bool:
-    return config.whole_turns and position_ids is None and input_ids.shape[1] > config.max_tokens
+def has_passages(
+    config: EmoBertaCnnConfig, input_ids: Tensor, position_ids: Tensor | None, inputs_embeds: Tensor | None
+) -> bool:
+    overlong = config.whole_turns and position_ids is None and input_ids.shape[1] > config.max_tokens
+    if overlong and inputs_embeds is not None:
+        raise ValueError(f"inputs_embeds can hold {config.max_tokens} tokens; tokenise with truncation=True")
+    return overlong
+
+
+def single_turn_ids(config: EmoBertaCnnConfig, inputs_embeds: Tensor | None, attention_mask: Tensor | None) -> Tensor:
+    """Stand-ins for missing `input_ids`: the special tokens where a lone turn has them, and -1 elsewhere."""
+    if inputs_embeds is None:
+        raise ValueError("give input_ids or inputs_embeds")
+    real = (torch.ones_like(inputs_embeds[..., 0]) if attention_mask is None else attention_mask).bool()
+    place = real.long().cumsum(1) - 1
+    ids = torch.where(real & (place == 0), config.cls_token_id, -1)
+    if config.layout == "window":  # <s></s></s> turn </s></s></s>
+        fences = (place == 1) | (place == 2) | (place >= place[:, -1:] - 2)
+        ids = ids.masked_fill(real & fences, config.sep_token_id)
+    return ids
 
 
 def caching_attention(
@@ -197,7 +215,7 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
     @can_return_tuple
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         position_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
@@ -209,11 +227,13 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
         Args:
             input_ids: (B, L). Each turn opens with the class token.
             position_ids: From 0. Starting again at 0 packs another, unrelated sequence into the row.
-            inputs_embeds: Vectors to use for the tokens; `input_ids` still mark the turns.
+            inputs_embeds: Vectors to use for the tokens; `input_ids` mark the turns; without them a row is one turn.
             cache: Keys and values of the earlier turns of one dialogue. The new turns' are added to it.
         """
         config = self.config
-        if has_passages(config, input_ids, position_ids):  # choosing a passage takes labels, so the first one stands
+        if input_ids is None:
+            input_ids = single_turn_ids(config, inputs_embeds, attention_mask)
+        if has_passages(config, input_ids, position_ids, inputs_embeds):  # choosing takes labels, so the first stands
             input_ids, attention_mask = one_passage_each(config, input_ids, attention_mask, itemgetter(0))
         real = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
         past = 0 if cache is None else cache.get_seq_length()
@@ -301,7 +321,7 @@ class EmoBertaCnnForSequenceClassification(EmoBertaCnnPreTrainedModel):
     @can_return_tuple
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         position_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
@@ -315,7 +335,7 @@ class EmoBertaCnnForSequenceClassification(EmoBertaCnnPreTrainedModel):
 
         Classes may also be (B, T), one for each turn, with -100 for the turns to leave out.
         """
-        if has_passages(self.config, input_ids, position_ids):
+        if input_ids is not None and has_passages(self.config, input_ids, position_ids, inputs_embeds):
             input_ids, attention_mask = one_passage_each(self.config, input_ids, attention_mask, self._strongest)
         features = self.emoberta(
             input_ids,

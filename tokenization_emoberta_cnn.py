@@ -16,7 +16,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, NamedTuple
@@ -77,6 +77,12 @@ class Chunk:
     ids: list[int] = field(default_factory=list)
     slots: int = 0
     scored: list[Scored] = field(default_factory=list)
+
+
+class PlacedId(int):
+    """A token's id that knows its place in the text, wherever a layout moves it."""
+
+    span: tuple[int, int]
 
 
 Encoded = tuple[Turn, list[int]]
@@ -222,6 +228,7 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         settings = {name: getattr(self, name) for name in self.setting_names()}
         if config_file := kwargs.pop("model_config_file", None):
             _check_agreement(settings, json.loads(Path(config_file).read_text(encoding="utf-8")))
+        kwargs["bos_token"] = kwargs.get("bos_token") or kwargs.get("cls_token")  # the name that SHAP knows it by
         super().__init__(**kwargs | settings | {"split_special_tokens": True})
         self.opener: int = self.cls_token_id
         self.separator: int = self.sep_token_id
@@ -257,12 +264,16 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         add_special_tokens: bool = True,
         padding: bool | str = False,
         return_token_type_ids: bool | None = None,
+        return_offsets_mapping: bool = False,
+        return_tensors: str | None = None,
         **pad_options: Any,
     ) -> BatchEncoding:
         """Encode a string, a pair or a list of messages, or a batch of them, for scoring the last turn of each.
 
         The model can take any result. Context is dropped until the turn fits. A turn that still does not is cut or,
         with `whole_turns` and no request to truncate, comes as passages with the mask token between them.
+
+        Offsets are into the text of a token's own turn. Special tokens, speakers and padding have (0, 0).
         """
         if not add_special_tokens or return_token_type_ids:
             raise ValueError("this model needs its special tokens, and takes no token types")
@@ -274,19 +285,27 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         limit = min(max_length or self.model_max_length, self.model_max_length)
         cut = truncation not in (None, False, "do_not_truncate") or bool(max_length) or padding == "max_length"
         ids: Any = [[] for _ in texts]
-        for chunk in self._lay_out(turns, limit, cut):
+        encode = self._placed if return_offsets_mapping else self._encoded
+        for chunk in self._lay_out(encode(turns), limit, cut):
             own = ids[chunk.scored[0].row]
             own += [self.mask_token_id, *chunk.ids] if own else chunk.ids
-        unbatched = single and pad_options.get("return_tensors") is None
-        length = max_length if padding == "max_length" else None
-        return self.pad({"input_ids": ids[0] if unbatched else ids}, padding, length, **pad_options)
+        unbatched = single and return_tensors is None
+        if unbatched and text == "" and text_pair is None and not cut:
+            # SHAP takes half of what `tokenizer("")` gives for a fixed ending, unless that is the opener alone.
+            ids = [[self.opener]]
+        padded = self.pad({"input_ids": ids}, padding, max_length if padding == "max_length" else None, **pad_options)
+        if return_offsets_mapping:
+            padded["offset_mapping"] = [[getattr(each, "span", (0, 0)) for each in row] for row in padded["input_ids"]]
+            padded["input_ids"] = [list(map(int, row)) for row in padded["input_ids"]]
+        fields = {name: rows[0] if unbatched else rows for name, rows in padded.items()}
+        return BatchEncoding(fields, tensor_type=return_tensors)
 
     def chunks(self, turns: Iterable[Turn]) -> Iterator[Chunk]:
         """Sequences that score each numbered turn once. A conversation's turns must be adjacent and in order.
 
         Blank turns are neither scored nor context.
         """
-        return self._lay_out((turn for turn in turns if turn.text.strip()), self.model_max_length)
+        return self._lay_out(self._encoded(turn for turn in turns if turn.text.strip()), self.model_max_length)
 
     def clean(self, text: str) -> str:
         """The text as the vocabulary sees it, with a space before each word."""
@@ -345,9 +364,9 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         """The most tokens that `prefix` can give."""
         return self._letter_size if self.speakers == "anonymous" else len(self.prefix(speaker, {}))
 
-    def _lay_out(self, turns: Iterable[Turn], limit: int, cut: bool = False) -> Iterator[Chunk]:
+    def _lay_out(self, turns: Iterable[Encoded], limit: int, cut: bool = False) -> Iterator[Chunk]:
         build = {"dialogue": self._dialogue, "window": self._windows, "utterance": self._utterances}[self.layout]
-        for _, conversation in groupby(self._encoded(turns), key=lambda pair: pair[0].conversation):
+        for _, conversation in groupby(turns, key=lambda pair: pair[0].conversation):
             yield from build(self._spans(conversation, limit, cut), limit)
 
     def _encoded(self, turns: Iterable[Turn]) -> Iterator[Encoded]:
@@ -362,6 +381,24 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
             yield turn, self.encode_long(turn.text)
             block, size = [], 0
         yield from zip(block, self.encode_texts([own.text for own in block]), strict=True)
+
+    def _placed(self, turns: Iterable[Turn]) -> Iterator[Encoded]:
+        return ((turn, self._placed_ids(turn.text)) for turn in turns)
+
+    def _placed_ids(self, text: str) -> list[int]:
+        """Cleaning changes the text, so places are matched by counting the characters that are not white space."""
+        if len(text) > BLOCK_CHARACTERS:
+            raise ValueError(f"offsets are given for turns of up to {BLOCK_CHARACTERS:,} characters")
+        units = re.finditer(f"{EMOJI.pattern}|." if self.spell_emoji else ".", text, re.DOTALL)
+        sources = [unit.span() for unit in units for _ in self.clean(unit[0]).replace(" ", "")]
+        cleaned = self.clean(text)
+        before = list(accumulate((character != " " for character in cleaned), initial=0))
+        ids: list[Any] = list(map(PlacedId, self.encode_texts([text])[0]))
+        offsets = self.backend_tokenizer.encode(cleaned, add_special_tokens=False).offsets
+        for token, (start, stop) in zip(ids, offsets, strict=True):
+            own = sources[before[start] : before[stop]]
+            token.span = (own[0][0], own[-1][1]) if own else (sources[before[start]][0],) * 2  # a lone space
+        return ids
 
     def _spans(self, conversation: Iterable[Encoded], limit: int, cut: bool) -> Iterator[Encoded]:
         spellings: dict[Hashable, Hashable] = {}
