@@ -13,8 +13,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.compiler import is_compiling
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AttentionInterface, AutoModel, PreTrainedModel, initialization
+from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput, can_return_tuple
 
 try:  # loaded from a checkpoint
@@ -53,6 +55,11 @@ class EmoBertaCnnClassifierOutput(ModelOutput):
     attentions: tuple[Tensor, ...] | None = None
 
 
+def positions(real: Tensor) -> Tensor:
+    """Each token's place in its row, wherever the padding is."""
+    return (real.long().cumsum(1) - 1).clamp(min=0)
+
+
 def last_turn(values: Tensor, counts: Tensor) -> Tensor:
     return values[torch.arange(values.shape[0], device=values.device), counts - 1]
 
@@ -85,12 +92,35 @@ def single_turn_ids(config: EmoBertaCnnConfig, inputs_embeds: Tensor | None, att
     if inputs_embeds is None:
         raise ValueError("give input_ids or inputs_embeds")
     real = (torch.ones_like(inputs_embeds[..., 0]) if attention_mask is None else attention_mask).bool()
-    place = real.long().cumsum(1) - 1
+    place = positions(real)
     ids = torch.where(real & (place == 0), config.cls_token_id, -1)
     if config.layout == "window":  # <s></s></s> turn </s></s></s>
         fences = (place == 1) | (place == 2) | (place >= place[:, -1:] - 2)
         ids = ids.masked_fill(real & fences, config.sep_token_id)
     return ids
+
+
+class Packing:
+    """Moves the real tokens of a padded batch into as few rows of that length as it can, and back again."""
+
+    def __init__(self, real: Tensor) -> None:
+        sizes, length = real.sum(1).tolist(), real.shape[1]
+        starts = [0] * len(sizes)
+        filled: list[int] = []
+        for row in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+            target = next((number for number, used in enumerate(filled) if used + sizes[row] <= length), len(filled))
+            if target == len(filled):
+                filled.append(0)
+            starts[row] = target * length + filled[target]
+            filled[target] += sizes[row]
+        places = (torch.tensor(starts, device=real.device)[:, None] + positions(real))[real]
+        self.real, self.rows, self.places = real, len(filled), (places // length, places % length)
+
+    def pack(self, values: Tensor) -> Tensor:
+        return values.new_zeros(self.rows, *values.shape[1:]).index_put(self.places, values[self.real])
+
+    def unpack(self, values: Tensor) -> Tensor:
+        return values.new_zeros(len(self.real), *values.shape[1:]).index_put((self.real,), values[self.places])
 
 
 def caching_attention(
@@ -226,7 +256,8 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
         """
         Args:
             input_ids: (B, L). Each turn opens with the class token.
-            position_ids: From 0. Starting again at 0 packs another, unrelated sequence into the row.
+            position_ids: From 0. Starting again at 0 packs another, unrelated sequence into the row. Without
+                them, the rows of a padded batch are packed that way for the encoder.
             inputs_embeds: Vectors to use for the tokens; `input_ids` mark the turns; without them a row is one turn.
             cache: Keys and values of the earlier turns of one dialogue. The new turns' are added to it.
         """
@@ -236,29 +267,19 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
         if has_passages(config, input_ids, position_ids, inputs_embeds):  # choosing takes labels, so the first stands
             input_ids, attention_mask = one_passage_each(config, input_ids, attention_mask, itemgetter(0))
         real = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
-        past = 0 if cache is None else cache.get_seq_length()
-        if position_ids is None:
-            position_ids = (real.long().cumsum(1) - 1).clamp(min=0) + past
         opens = (input_ids == config.cls_token_id) & real
         if config.compact_speakers and config.layout == "dialogue":
             opens = opens | ((input_ids == config.sep_token_id) & real)
         turn = opens.long().cumsum(1) * real  # from 1; padding is 0
-        sequence = ((position_ids == 0) & real).long().cumsum(1)
 
-        # Turn-causal: a token sees its own turn and the earlier turns of its sequence.
-        sees = (sequence[:, :, None] == sequence[:, None]) & (turn[:, :, None] >= turn[:, None]) & real[:, None]
-        mask = torch.where(sees, 0.0, UNSEEN).to(self.dtype)[:, None]
-        mask = mask if cache is None else nn.functional.pad(mask, (past, 0))
-        encoded = self.backbone(
-            input_ids=input_ids if inputs_embeds is None else None,
-            inputs_embeds=inputs_embeds,
-            attention_mask=self._layer_masks(mask, position_ids, past),
-            position_ids=position_ids + config.first_position,
-            output_attentions=output_attentions,
-            output_hidden_states=output_hidden_states,
-            return_dict=True,
-            **self._cache_options(cache),
-        )
+        tokens = input_ids if inputs_embeds is None else inputs_embeds
+        wanted = {"output_attentions": output_attentions, "output_hidden_states": output_hidden_states}
+        # Attention weights would come in the packed shape, and a traced graph would keep this batch's packing.
+        as_given = output_attentions or config.output_attentions or torch.jit.is_tracing() or is_compiling()
+        if as_given or attention_mask is None or position_ids is not None or cache is not None:
+            encoded = self._encode(tokens, real, turn, position_ids, cache, **wanted)
+        else:
+            encoded = self._encode_packed(tokens, real, turn, **wanted)
 
         counts = opens.long().sum(1)
         if config.layout == "window":
@@ -276,6 +297,38 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
             hidden_states=encoded.hidden_states,
             attentions=encoded.attentions,
         )
+
+    def _encode(
+        self, tokens: Tensor, real: Tensor, turn: Tensor, position_ids: Tensor | None, cache: Any, **wanted: Any
+    ) -> Any:
+        """`tokens` are ids or vectors."""
+        past = 0 if cache is None else cache.get_seq_length()
+        if position_ids is None:
+            position_ids = positions(real) + past
+        sequence = ((position_ids == 0) & real).long().cumsum(1)
+
+        # Turn-causal: a token sees its own turn and the earlier turns of its sequence.
+        sees = (sequence[:, :, None] == sequence[:, None]) & (turn[:, :, None] >= turn[:, None]) & real[:, None]
+        mask = torch.where(sees, 0.0, UNSEEN).to(self.dtype)[:, None]
+        mask = mask if cache is None else nn.functional.pad(mask, (past, 0))
+        return self.backbone(
+            **{"inputs_embeds" if tokens.is_floating_point() else "input_ids": tokens},
+            attention_mask=self._layer_masks(mask, position_ids, past),
+            position_ids=position_ids + self.config.first_position,
+            return_dict=True,
+            **wanted,
+            **self._cache_options(cache),
+        )
+
+    def _encode_packed(self, tokens: Tensor, real: Tensor, turn: Tensor, **wanted: Any) -> Any:
+        """The same states, with less of the encoder's work spent on padding."""
+        packing = Packing(real)
+        if packing.rows == len(real):
+            return self._encode(tokens, real, turn, None, None, **wanted)
+        tokens, real, turn, position_ids = map(packing.pack, (tokens, real, turn, positions(real)))
+        encoded = self._encode(tokens, real, turn, position_ids, None, **wanted)
+        hidden_states = encoded.hidden_states and tuple(map(packing.unpack, encoded.hidden_states))
+        return BaseModelOutput(packing.unpack(encoded.last_hidden_state), hidden_states)
 
     def _layer_masks(self, mask: Tensor, position_ids: Tensor, past: int) -> Tensor | dict[str, Tensor]:
         """A sliding layer sees less. Its reach is counted in positions, so packing and a cache do not change it."""

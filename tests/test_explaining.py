@@ -31,8 +31,9 @@ def pieces(text, offsets):
 def test_offsets_point_into_each_turn_s_own_text(pair):
     tokenizer, text = pair[1], "  great\n\x85 😀 late"
     assert pieces(text, tokenizer(text, return_offsets_mapping=True).offset_mapping) == ["great", "\x85", "😀", "late"]
+    context = [] if tokenizer.layout == "utterance" else [(0, 3), (4, 7)]
     both = tokenizer("the box", " late", return_offsets_mapping=True).offset_mapping
-    assert [span for span in both if span != (0, 0)] == [(0, 3), (4, 7), (1, 5)]
+    assert [span for span in both if span != (0, 0)] == [*context, (1, 5)]
 
 
 @given(st.lists(texts, min_size=1, max_size=3), st.sampled_from(["left", "right"]))

@@ -129,3 +129,31 @@ def test_a_window_holds_the_past_the_target_and_the_future(backbones):
     ]
     window = list(tokenizer.chunks(turns))[1]
     assert tokenizer.decode(window.ids) == "<s> X: late</s></s> Y: box</s></s> X: here</s>"
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("kind", ["roberta", "modernbert"])
+def test_a_padded_batch_is_packed_for_the_encoder_and_gives_the_same_outputs_and_gradients(backbones, kind, side):
+    model, tokenizer = make_model(backbones[kind])
+    model.set_attn_implementation("eager")
+    texts = [["late " * (number % 5 + 1)] * (number % 2 + 1) for number in range(31)] + [["box " * 55]]
+    inputs, read = tokenizer(texts, padding=True, padding_side=side, return_tensors="pt"), []
+    inputs.attention_mask[-1, 9] = 0  # as when a word is hidden, to see what it did
+    real = inputs.attention_mask.bool()
+    model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
+    packed, padded = (
+        model.emoberta(**inputs, output_hidden_states=True, output_attentions=wish) for wish in (False, True)
+    )
+
+    assert read[0] < 1.2 * real.sum() < read[1] / 3 and padded.attentions[0].shape == (
+        32,
+        2,
+        real.shape[1],
+        real.shape[1],
+    )
+    for name in ("pooler_output", "turn_vectors", "token_shares", "turn_counts"):
+        torch.testing.assert_close(packed[name], padded[name], atol=1e-4, rtol=0)
+    for one, other in zip(*((each.last_hidden_state, *each.hidden_states) for each in (packed, padded)), strict=True):
+        torch.testing.assert_close(one[real], other[real], atol=1e-4, rtol=0)
+    weights = model.get_input_embeddings().weight
+    torch.testing.assert_close(*(torch.autograd.grad(each.pooler_output.mean(), weights) for each in (packed, padded)))
