@@ -13,9 +13,10 @@ from emoberta_cnn.data.labels import normal_label
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import is_hub_id
 from emoberta_cnn.models import slim
+from emoberta_cnn.models.adapters import merge_adapter
 from emoberta_cnn.models.encoders import check_complete, load_encoder
 from emoberta_cnn.models.scheme import LabelScheme
-from emoberta_cnn.models.store import BUNDLED, MODEL_TYPE, SLIM_WEIGHTS, ModelName, StoredModel, resolve
+from emoberta_cnn.models.store import ADAPTER_CONFIG, BUNDLED, MODEL_TYPE, SLIM_WEIGHTS, ModelName, StoredModel, resolve
 from modeling_emoberta_cnn import EmoBertaCnnForSequenceClassification as Classifier
 from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
 
@@ -26,6 +27,10 @@ def load_model(name: ModelName) -> Loaded:
     """An ordinary fp32 model. The installed classes run it, so no code from the checkpoint is executed."""
     stored = resolve(name)
     folder = stored.folder
+    if stored.base:
+        base, vocabulary = load_model(stored.base)
+        model = merge_adapter(base, stored)
+        return model, EmoBertaCnnTokenizer.from_backbone(vocabulary, model.config)
     if (folder / SLIM_WEIGHTS).exists():
         config = EmoBertaCnnConfig.from_pretrained(folder)
         encoder, vocabulary = load_encoder(*slim.base(folder), config.backbone_config)
@@ -92,6 +97,8 @@ def _emoberta_name(folder: str, encoder: Any) -> list[str]:
 
 
 def _model_type(name: str) -> str:
+    if Path(name, ADAPTER_CONFIG).is_file():
+        return MODEL_TYPE  # `resolve` checks its base
     if not Path(name).is_dir() and "/" in name and not is_hub_id(name):
         raise InputError(f"no model folder at {name}")
     settings, _ = PreTrainedConfig.get_config_dict(name)

@@ -1,7 +1,7 @@
 """Where a MODEL's files are. Light enough to run before torch is imported."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ BUNDLED = {"default": 127, "fast": 63}
 MODEL_TYPE = "emoberta-cnn"
 SLIM_WEIGHTS = "slim.safetensors"
 RUN_RECORD = "run.json"
+ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"  # as PEFT names them
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,23 @@ class StoredModel:
     name: str
     folder: Path
     int8_levels: int | None = None  # of a bundled model
+    base: "StoredModel | None" = None  # of a PEFT adapter
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return self._json("config.json")
+        """An adapter has one of its own only if its user saved it."""
+        return self._json("config.json") or (self.base.config if self.base else {})
+
+    @cached_property
+    def adapter_config(self) -> dict[str, Any]:
+        return self._json(ADAPTER_CONFIG)
 
     @property
     def run_record(self) -> dict[str, Any]:
         """What is known of the run that made it; nothing if it was trained some other way."""
+        if self.base:  # the terms of the base's data still apply, but its recipe and scores do not
+            earlier = self.base.run_record
+            return {"inherited_data": earlier.get("data", []) + earlier.get("inherited_data", [])}
         return self._json(RUN_RECORD)
 
     @property
@@ -38,7 +48,8 @@ class StoredModel:
         """Changes when the model's files do."""
         paths = sorted([*self.folder.resolve().glob("*.safetensors"), *self.folder.resolve().glob("*.json")])
         stats = zip(paths, map(Path.stat, paths), strict=True)
-        return str([(str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for path, stat in stats])
+        own = str([(str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for path, stat in stats])
+        return own + self.base.key if self.base else own
 
     def _json(self, name: str) -> dict[str, Any]:
         path = self.folder / name
@@ -49,24 +60,45 @@ ModelName = str | Path | StoredModel
 
 
 def resolve(name: ModelName) -> StoredModel:
-    """A bundled model, a local one, or one downloaded from the Hub."""
+    """A bundled model, a local one or one downloaded from the Hub; or a PEFT adapter of any of them."""
     if isinstance(name, StoredModel):
         return name
-    if isinstance(name, str) and name in BUNDLED:
-        return StoredModel(name, Path(__file__).parent.parent / "weights" / name, BUNDLED[name])
-    stored = StoredModel(str(name), Path(name) if Path(name).is_dir() else _download(str(name)))
+    stored = _find(name)
+    if stored.adapter_config:
+        stored = replace(stored, base=_base_of(stored))
     if stored.config.get("model_type") != MODEL_TYPE:
         raise InputError(f"{name} is not an EmoBERTa-CNN model; to build one on it, use: train --backbone {name}")
     return stored
 
 
-def _download(name: str) -> Path:
+def _find(name: str | Path, revision: str | None = None) -> StoredModel:
+    if isinstance(name, str) and name in BUNDLED:
+        return StoredModel(name, Path(__file__).parent.parent / "weights" / name, BUNDLED[name])
+    return StoredModel(str(name), Path(name) if Path(name).is_dir() else _download(str(name), revision))
+
+
+def _base_of(adapter: StoredModel) -> StoredModel:
+    if not (adapter.folder / ADAPTER_WEIGHTS).is_file():
+        raise InputError(f"the adapter {adapter.name} has no {ADAPTER_WEIGHTS}")
+    advice = f"set base_model_name_or_path in its {ADAPTER_CONFIG}"
+    if not (name := adapter.adapter_config.get("base_model_name_or_path")):
+        raise InputError(f"the adapter {adapter.name} names no base model; {advice}")
+    try:
+        base = _find(name, adapter.adapter_config.get("revision"))
+    except InputError as error:
+        raise InputError(f"cannot find {name}, the base of the adapter {adapter.name}; {advice}") from error
+    if base.adapter_config or base.config.get("model_type") != MODEL_TYPE:
+        raise InputError(f"{adapter.name} is an adapter of {name}, which is not a whole EmoBERTa-CNN model")
+    return base
+
+
+def _download(name: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
     if not is_hub_id(name):
         raise InputError(f"no model at {name}; give {', '.join(BUNDLED)}, a folder or a Hub id")
     try:
         wanted = ["*.json", "*.safetensors", "README.md"]
-        return Path(snapshot_download(name, allow_patterns=wanted, ignore_patterns=["*/*"]))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns=["*/*"]))
     except OSError as error:
         raise InputError(f"{name} is not a folder, and the Hub did not give it: {error}") from error
