@@ -4,6 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
+import transformers
+
+if int(transformers.__version__.partition(".")[0]) < 5:  # this is the first of a checkpoint's files that a model loads
+    raise ImportError(
+        f"EmoBERTa-CNN needs transformers version 5, and this is {transformers.__version__}. "
+        'Upgrade with: pip install "transformers>=5"'
+    )
+
 from transformers import AutoConfig, PreTrainedConfig
 
 FORMAT_VERSION = 2

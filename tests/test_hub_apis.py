@@ -1,4 +1,7 @@
 import json
+import runpy
+import sys
+from types import SimpleNamespace
 
 import pytest
 from datasets import Dataset
@@ -69,6 +72,12 @@ def test_a_stock_trainer_fine_tunes_on_plain_rows_with_new_labels(model_dir, tmp
     assert trainer.predict(rows).predictions.argmax(1).tolist() == [0, 1] * 16
     tuned = emoberta_cnn.load(next(tmp_path.glob("checkpoint-*")))
     assert [answers[0].emotion for answers in tuned.predict_many([[text] for text in texts])] == ["bad", "good"]
+
+
+def test_under_transformers_4_a_checkpoint_says_what_it_needs(model_dir, monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", SimpleNamespace(__version__="4.57.6"))
+    with pytest.raises(ImportError, match=r"needs transformers version 5, and this is 4\.57\.6"):
+        runpy.run_path(model_dir / "configuration_emoberta_cnn.py")
 
 
 def test_a_format_1_checkpoint_still_gives_its_scores():
