@@ -9,6 +9,7 @@ from tiny import CUES, ROOT, python, scores
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments
 
 import emoberta_cnn
+from configuration_emoberta_cnn import FORMAT_VERSION
 
 CHAT = [
     {"role": "system", "content": "Be brief."},
@@ -80,8 +81,20 @@ def test_under_transformers_4_a_checkpoint_says_what_it_needs(model_dir, monkeyp
         runpy.run_path(model_dir / "configuration_emoberta_cnn.py")
 
 
-def test_a_format_1_checkpoint_still_gives_its_scores():
-    folder = ROOT / "tests/released/model-1"
+def released(number, engine):
+    folder = ROOT / f"tests/released/model-{number}"
     expected = json.loads((folder / "expected.txt").read_text())
-    answers = emoberta_cnn.load(folder, engine="torch", device="cpu").predict(expected["turns"])
+    return emoberta_cnn.load(folder, engine=engine, device="cpu").predict(expected["turns"]), expected
+
+
+@pytest.mark.parametrize("engine", ["torch", "onnx"])
+@pytest.mark.parametrize("number", range(1, FORMAT_VERSION + 1))
+def test_a_checkpoint_of_each_format_still_gives_its_scores(number, engine):
+    answers, expected = released(number, engine)
     assert scores(answers).ravel().tolist() == pytest.approx(expected["scores"], abs=1e-4)
+
+
+def test_a_format_2_checkpoint_keeps_its_negative_labels_and_threshold_and_cuts_no_turn():
+    answers, expected = released(2, "torch")
+    assert [each.trouble for each in answers] == pytest.approx(expected["trouble"], abs=1e-4)
+    assert [each.upset for each in answers] == expected["upset"] and not any(each.cut for each in answers)
