@@ -98,7 +98,8 @@ def family_of(encoder: Any) -> Family:
 def load_encoder(name: str, revision: str | None = None, config: Any = None) -> tuple[Any, Any]:
     """The encoder and tokenizer of a public or local model. Any head that it has is left behind."""
     config = config or AutoConfig.from_pretrained(name, revision=revision)
-    options = BACKBONES[config.model_type].options | {"dtype": torch.float32, "output_loading_info": True}
+    options: dict[str, Any] = {"dtype": torch.float32, "output_loading_info": True}
+    options |= BACKBONES[config.model_type].options
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # it would warn of the head that is left behind; missing weights are checked below
     try:
