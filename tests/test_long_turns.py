@@ -1,10 +1,11 @@
+import random
 import tracemalloc
 
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import CUES, make_model, recognizer_of
+from tiny import CUES, FILLER, make_model, recognizer_of, write_csv
 
 import emoberta_cnn
 from tokenization_emoberta_cnn import BLOCK_CHARACTERS, Turn, strongest_passage
@@ -34,9 +35,16 @@ def test_an_upset_passage_outweighs_a_happy_one_and_a_happy_one_a_calm_one():
 
 
 def test_a_feeling_is_found_wherever_it_stands(train, tmp_path):
-    train(num_train_epochs=8, layout="utterance", max_tokens=24, save_strategy="no")
+    rng, rows = random.Random(0), []
+    for label in ["anger", "neutral"] * 100:  # as long as a passage, with the cue anywhere in it
+        words = [CUES["anger"]] * rng.randint(1, 4) if label == "anger" else []
+        words += rng.choices(FILLER, k=19 - len(words))
+        rows.append({"text": " ".join(rng.sample(words, len(words))), "label": label})
+    data = write_csv(tmp_path / "in.csv", rows)
+    easy = {"learning_rate": 1e-3, "train_embeddings": True, "pooling": "max", "dropout": 0, "encoder_dropout": 0}
+    train(data=data, num_train_epochs=8, row_tokens=200, layout="utterance", max_tokens=24, save_strategy="no", **easy)
     recognizer = emoberta_cnn.load(tmp_path / "out", engine="torch")
-    calm = ["the box was here monday"] * 30
+    calm = ["the box was here today"] * 30
     assert not recognizer.predict([" ".join(calm)])[0].upset
     for place in (0, 15, 30):
         text = " ".join([*calm[:place], f"the box was {CUES['anger']} today " * 6, *calm[place:]])
