@@ -7,13 +7,16 @@ Shapes: B rows, L tokens a row, T turns a row, H the encoder's width, F features
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from operator import itemgetter
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.compiler import is_compiling
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModel, PreTrainedModel, initialization
+from transformers import AttentionInterface, AutoModel, PreTrainedModel, initialization
+from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput, can_return_tuple
 
 try:  # loaded from a checkpoint
@@ -22,6 +25,9 @@ try:  # loaded from a checkpoint
 except ImportError:  # installed as a top-level module
     from configuration_emoberta_cnn import EmoBertaCnnConfig
     from tokenization_emoberta_cnn import strongest_passage
+
+UNSEEN = torch.finfo(torch.float16).min / 2  # added to an attention score; finite, since padding sees no token at all
+CACHING_ATTENTION = "emoberta_caching"
 
 
 @dataclass
@@ -49,6 +55,11 @@ class EmoBertaCnnClassifierOutput(ModelOutput):
     attentions: tuple[Tensor, ...] | None = None
 
 
+def positions(real: Tensor) -> Tensor:
+    """Each token's place in its row, wherever the padding is."""
+    return (real.long().cumsum(1) - 1).clamp(min=0)
+
+
 def last_turn(values: Tensor, counts: Tensor) -> Tensor:
     return values[torch.arange(values.shape[0], device=values.device), counts - 1]
 
@@ -67,8 +78,58 @@ def one_passage_each(
     return pad_sequence(chosen, batch_first=True), pad_sequence(list(map(torch.ones_like, chosen)), batch_first=True)
 
 
-def has_passages(config: EmoBertaCnnConfig, input_ids: Tensor, position_ids: Tensor | None) -> bool:
-    return config.whole_turns and position_ids is None and input_ids.shape[1] > config.max_tokens
+def has_passages(
+    config: EmoBertaCnnConfig, input_ids: Tensor, position_ids: Tensor | None, inputs_embeds: Tensor | None
+) -> bool:
+    overlong = config.whole_turns and position_ids is None and input_ids.shape[1] > config.max_tokens
+    if overlong and inputs_embeds is not None:
+        raise ValueError(f"inputs_embeds can hold {config.max_tokens} tokens; tokenise with truncation=True")
+    return overlong
+
+
+def single_turn_ids(config: EmoBertaCnnConfig, inputs_embeds: Tensor | None, attention_mask: Tensor | None) -> Tensor:
+    """Stand-ins for missing `input_ids`: the special tokens where a lone turn has them, and -1 elsewhere."""
+    if inputs_embeds is None:
+        raise ValueError("give input_ids or inputs_embeds")
+    real = (torch.ones_like(inputs_embeds[..., 0]) if attention_mask is None else attention_mask).bool()
+    place = positions(real)
+    ids = torch.where(real & (place == 0), config.cls_token_id, -1)
+    if config.layout == "window":  # <s></s></s> turn </s></s></s>
+        fences = (place == 1) | (place == 2) | (place >= place[:, -1:] - 2)
+        ids = ids.masked_fill(real & fences, config.sep_token_id)
+    return ids
+
+
+class Packing:
+    """Moves the real tokens of a padded batch into as few rows of that length as it can, and back again."""
+
+    def __init__(self, real: Tensor) -> None:
+        sizes, length = real.sum(1).tolist(), real.shape[1]
+        starts = [0] * len(sizes)
+        filled: list[int] = []
+        for row in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+            target = next((number for number, used in enumerate(filled) if used + sizes[row] <= length), len(filled))
+            if target == len(filled):
+                filled.append(0)
+            starts[row] = target * length + filled[target]
+            filled[target] += sizes[row]
+        places = (torch.tensor(starts, device=real.device)[:, None] + positions(real))[real]
+        self.real, self.rows, self.places = real, len(filled), (places // length, places % length)
+
+    def pack(self, values: Tensor) -> Tensor:
+        return values.new_zeros(self.rows, *values.shape[1:]).index_put(self.places, values[self.real])
+
+    def unpack(self, values: Tensor) -> Tensor:
+        return values.new_zeros(len(self.real), *values.shape[1:]).index_put((self.real,), values[self.places])
+
+
+def caching_attention(
+    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, with_past: Any = None, **options: Any
+) -> Any:
+    """Ordinary attention, for an encoder that takes no cache. `with_past` adds the earlier keys and values."""
+    if with_past:
+        key, value = with_past(key, value)
+    return AttentionInterface()["sdpa"](module, query, key, value, mask, **options)
 
 
 class TurnConvolution(nn.Module):
@@ -167,12 +228,12 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
 
     def __init__(self, config: EmoBertaCnnConfig, backbone: PreTrainedModel | None = None) -> None:
         super().__init__(config)
-        self.backbone = backbone or AutoModel.from_config(config.backbone_config, add_pooling_layer=False)
+        self.backbone = backbone or AutoModel.from_config(config.backbone_config, **config.backbone_traits.options)
         self.backbone.config._attn_implementation = self.backbone.config._attn_implementation or "sdpa"
         self.head = CnnHead(config) if config.head == "cnn" else FirstTokenHead(config)
         # transformers renamed this argument within the versions that a checkpoint must run on.
         takes = inspect.signature(self.backbone.forward).parameters
-        self.cache_argument = "cache" if "cache" in takes else "past_key_values"
+        self.cache_argument = next((name for name in ("cache", "past_key_values") if name in takes), None)
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Module:
@@ -184,7 +245,7 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
     @can_return_tuple
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         position_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
@@ -195,36 +256,30 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
         """
         Args:
             input_ids: (B, L). Each turn opens with the class token.
-            position_ids: From 0. Starting again at 0 packs another, unrelated sequence into the row.
-            inputs_embeds: Vectors to use for the tokens; `input_ids` still mark the turns.
+            position_ids: From 0. Starting again at 0 packs another, unrelated sequence into the row. Without
+                them, the rows of a padded batch are packed that way for the encoder.
+            inputs_embeds: Vectors to use for the tokens; `input_ids` mark the turns; without them a row is one turn.
             cache: Keys and values of the earlier turns of one dialogue. The new turns' are added to it.
         """
         config = self.config
-        if has_passages(config, input_ids, position_ids):  # choosing a passage takes labels, so the first one stands
+        if input_ids is None:
+            input_ids = single_turn_ids(config, inputs_embeds, attention_mask)
+        if has_passages(config, input_ids, position_ids, inputs_embeds):  # choosing takes labels, so the first stands
             input_ids, attention_mask = one_passage_each(config, input_ids, attention_mask, itemgetter(0))
         real = torch.ones_like(input_ids, dtype=torch.bool) if attention_mask is None else attention_mask.bool()
-        past = 0 if cache is None else cache.get_seq_length()
-        if position_ids is None:
-            position_ids = (real.long().cumsum(1) - 1).clamp(min=0) + past
         opens = (input_ids == config.cls_token_id) & real
         if config.compact_speakers and config.layout == "dialogue":
             opens = opens | ((input_ids == config.sep_token_id) & real)
         turn = opens.long().cumsum(1) * real  # from 1; padding is 0
-        sequence = ((position_ids == 0) & real).long().cumsum(1)
 
-        # Turn-causal: a token sees its own turn and the earlier turns of its sequence.
-        sees = (sequence[:, :, None] == sequence[:, None]) & (turn[:, :, None] >= turn[:, None]) & real[:, None]
-        mask = torch.where(sees, 0.0, torch.finfo(torch.float16).min / 2).to(self.dtype)[:, None]
-        encoded = self.backbone(
-            input_ids=input_ids if inputs_embeds is None else None,
-            inputs_embeds=inputs_embeds,
-            attention_mask=mask if cache is None else nn.functional.pad(mask, (past, 0)),
-            position_ids=position_ids + config.first_position,
-            output_attentions=output_attentions,
-            output_hidden_states=output_hidden_states,
-            return_dict=True,
-            **{self.cache_argument: cache},
-        )
+        tokens = input_ids if inputs_embeds is None else inputs_embeds
+        wanted = {"output_attentions": output_attentions, "output_hidden_states": output_hidden_states}
+        # Attention weights would come in the packed shape, and a traced graph would keep this batch's packing.
+        as_given = output_attentions or config.output_attentions or torch.jit.is_tracing() or is_compiling()
+        if as_given or attention_mask is None or position_ids is not None or cache is not None:
+            encoded = self._encode(tokens, real, turn, position_ids, cache, **wanted)
+        else:
+            encoded = self._encode_packed(tokens, real, turn, **wanted)
 
         counts = opens.long().sum(1)
         if config.layout == "window":
@@ -242,6 +297,58 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
             hidden_states=encoded.hidden_states,
             attentions=encoded.attentions,
         )
+
+    def _encode(
+        self, tokens: Tensor, real: Tensor, turn: Tensor, position_ids: Tensor | None, cache: Any, **wanted: Any
+    ) -> Any:
+        """`tokens` are ids or vectors."""
+        past = 0 if cache is None else cache.get_seq_length()
+        if position_ids is None:
+            position_ids = positions(real) + past
+        sequence = ((position_ids == 0) & real).long().cumsum(1)
+
+        # Turn-causal: a token sees its own turn and the earlier turns of its sequence.
+        sees = (sequence[:, :, None] == sequence[:, None]) & (turn[:, :, None] >= turn[:, None]) & real[:, None]
+        mask = torch.where(sees, 0.0, UNSEEN).to(self.dtype)[:, None]
+        mask = mask if cache is None else nn.functional.pad(mask, (past, 0))
+        return self.backbone(
+            **{"inputs_embeds" if tokens.is_floating_point() else "input_ids": tokens},
+            attention_mask=self._layer_masks(mask, position_ids, past),
+            position_ids=position_ids + self.config.first_position,
+            return_dict=True,
+            **wanted,
+            **self._cache_options(cache),
+        )
+
+    def _encode_packed(self, tokens: Tensor, real: Tensor, turn: Tensor, **wanted: Any) -> Any:
+        """The same states, with less of the encoder's work spent on padding."""
+        packing = Packing(real)
+        if packing.rows == len(real):
+            return self._encode(tokens, real, turn, None, None, **wanted)
+        tokens, real, turn, position_ids = map(packing.pack, (tokens, real, turn, positions(real)))
+        encoded = self._encode(tokens, real, turn, position_ids, None, **wanted)
+        hidden_states = encoded.hidden_states and tuple(map(packing.unpack, encoded.hidden_states))
+        return BaseModelOutput(packing.unpack(encoded.last_hidden_state), hidden_states)
+
+    def _layer_masks(self, mask: Tensor, position_ids: Tensor, past: int) -> Tensor | dict[str, Tensor]:
+        """A sliding layer sees less. Its reach is counted in positions, so packing and a cache do not change it."""
+        if not self.config.backbone_traits.has_sliding_layers:
+            return mask
+        cached = torch.arange(past, device=mask.device).expand(position_ids.shape[0], -1)
+        distance = (position_ids[:, :, None] - torch.cat([cached, position_ids], 1)[:, None]).abs()
+        far = distance[:, None] > self.config.backbone_config.sliding_window
+        return {"full_attention": mask, "sliding_attention": mask.masked_fill(far, UNSEEN)}
+
+    def _cache_options(self, cache: Any) -> dict[str, Any]:
+        if cache is None:
+            return {}
+        if self.cache_argument:
+            return {self.cache_argument: cache}
+        # This is never switched back, since other threads may be in the middle of a pass.
+        AttentionInterface.register(CACHING_ATTENTION, caching_attention)
+        self.backbone.config._attn_implementation = CACHING_ATTENTION
+        layers = count()
+        return {"with_past": lambda key, value: cache.update(key, value, next(layers))}
 
     def _in_target(self, input_ids: Tensor, opens: Tensor) -> Tensor:
         """The tokens between the two pairs of separators. Each window holds five separators."""
@@ -267,7 +374,7 @@ class EmoBertaCnnForSequenceClassification(EmoBertaCnnPreTrainedModel):
     @can_return_tuple
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         position_ids: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
@@ -281,7 +388,7 @@ class EmoBertaCnnForSequenceClassification(EmoBertaCnnPreTrainedModel):
 
         Classes may also be (B, T), one for each turn, with -100 for the turns to leave out.
         """
-        if has_passages(self.config, input_ids, position_ids):
+        if input_ids is not None and has_passages(self.config, input_ids, position_ids, inputs_embeds):
             input_ids, attention_mask = one_passage_each(self.config, input_ids, attention_mask, self._strongest)
         features = self.emoberta(
             input_ids,
