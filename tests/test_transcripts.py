@@ -151,6 +151,7 @@ def test_an_unknown_shape_is_refused_with_one_of_its_lines(tmp_path, shape):
     "lines",
     [
         ["See you at 10:30", "It is broken", "See you at 10:30", "Never again"],
+        ["Your form is awful", "I had to type my whole life story twice, name, message, and all"],
         ["Lunch 12:30", "Dinner 18:00", "Bed 23:00"],
         ["10:30 suits me", "Fine", "I hate waiting", "Thanks"],
         ["Thanks", "Great", "Thanks", "Awful", "Great", "Thanks"],

@@ -14,6 +14,7 @@ from emoberta_cnn.errors import InputError
 
 SEPARATORS = ",;\t|"
 SAMPLE = 100_000
+NAME_WORDS = 5  # in a column's name
 
 
 def read(file: File) -> Rows:
@@ -49,7 +50,8 @@ def is_table(sample: str, options: ReadOptions) -> bool:
     """Whether text of no stated format is a table rather than a transcript."""
     _, header = _layout(sample, options)
     first_line = sample.partition("\n")[0].strip()
-    return grid.known_names(header) > 1 or (
+    is_prose = any(len(cell.split()) > NAME_WORDS for cell in header) and not first_line.startswith(header[0])
+    return (grid.known_names(header) > 1 and not is_prose) or (
         bool(header)
         and (len(header) > 1 or "text" in header[0].lower())
         and first_line.startswith(header[0])
