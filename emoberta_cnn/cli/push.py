@@ -5,7 +5,7 @@ from pathlib import Path
 
 from emoberta_cnn.cli.flags import add_reading, add_scores, given, hide_library_bars
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.models.store import BUNDLED, resolve
+from emoberta_cnn.models.store import ADAPTER_CONFIG, BUNDLED, resolve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> None:
     from emoberta_cnn.hub.push import push_data, push_model
 
     hide_library_bars()
-    if args.source in BUNDLED or Path(args.source, "config.json").is_file():
+    if args.source in BUNDLED or any(Path(args.source, name).is_file() for name in ("config.json", ADAPTER_CONFIG)):
         push_model(resolve(args.source), args.repo, args.public, scores=args.scores)
     else:
         push_data(args.source, args.repo, args.public, ReadOptions(**given(args, ReadOptions)), args.config_name)

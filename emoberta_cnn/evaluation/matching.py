@@ -45,7 +45,7 @@ def collect_answers(
     index = {label: number for number, label in enumerate(labels)}
     probabilities = scorer.score(turns(mapped, labelled_only=True), len(table), progress=progress).probabilities[rows]
     if negative:
-        unhappy = {label_map.get(label, label) for label in negative}
+        unhappy = {label_map.get(label) or label for label in negative}
     else:  # a name that the model has is negative if all that the model means by it is
         unhappy = {*NEGATIVE, *given} - {name for name, counts in zip(given, counted, strict=True) if not counts}
     several, weights = is_multi_label(mapped), list(turn_weights(mapped))

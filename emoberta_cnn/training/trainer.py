@@ -79,7 +79,8 @@ class TurnTrainer(Trainer):
         return Scorer(self.processing_class, TorchEngine(self.model.eval()), scheme)
 
     def dev_answers(self, parts: Any = None) -> list[Answers]:
-        return [collect_answers(self.scorer(), part.dev, part.data.corpus) for part in parts or self.eval_dataset or ()]
+        scorer, parts = self.scorer(), parts or self.eval_dataset
+        return [collect_answers(scorer, part.dev, part.data.corpus) for part in parts]
 
     def evaluate(
         self, eval_dataset: Any = None, ignore_keys: list[str] | None = None, metric_key_prefix: str = "eval"

@@ -93,7 +93,9 @@ def help_chats(folder: Path | None) -> Iterator[Record]:
 
 
 def written_chats(_: Path | None) -> Iterator[Record]:
-    return map(_turn, _read(VOTES / "written-chats.csv"))
+    yield from map(_turn, _read(VOTES / "written-chats.csv"))
+    for number, text in enumerate(pastes(), 1):
+        yield {"conversation": f"paste-{number}", "text": text} | weighted_label({"neutral": 10})
 
 
 def pastes() -> list[str]:
