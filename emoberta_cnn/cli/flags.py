@@ -30,8 +30,9 @@ def add_options(parser: argparse.ArgumentParser, kind: type, title: str) -> None
             elif "choices" not in flag.metadata:
                 settings["metavar"] = "N" if value in (int, float) else "NAME"
             settings |= {**flag.metadata, "dest": flag.name, "default": argparse.SUPPRESS}
-            if flag.default and "default" not in settings["help"]:
-                shown = " ".join(map(str, flag.default)) if many else flag.default
+            default: Any = flag.default
+            if default and "default" not in settings["help"]:
+                shown = " ".join(map(str, default)) if many else default
                 settings["help"] += f" (default {shown})"
             group.add_argument(spellings(flag.name)[0], **settings)
 
