@@ -11,19 +11,32 @@ from emoberta_cnn.inference.engines import open_scorer
 
 parser = make_parser(__doc__)
 parser.add_argument("--models", nargs="+", default=["default", "fast"])
+parser.add_argument("--data", nargs="+", default=["meld", "goemotions"])
+parser.add_argument("--bits", nargs="+", type=int, default=[8, 7])
 args = parser.parse_args()
+
+
+def exact_products(options_type=onnx_engine.onnxruntime.SessionOptions):
+    """Session options under which 8-bit weights do not overflow on a processor without VNNI."""
+    options = options_type()
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return options
+
 
 print("| Model | Dev split | Weight bits | Same label | Change in F1 | Mean and largest change in a probability |")
 print("|---|---|---|---|---|---|")
 for model in args.models:
-    for name in ("meld", "goemotions"):
+    for name in args.data:
         table = corpus(name, "dev", args.corpora)
         exact = collect_answers(open_scorer(model, "onnx"), table)
-        for levels in sorted({63, onnx_engine.weight_levels()}, reverse=True):
-            with patch.object(onnx_engine, "weight_levels", return_value=levels):
+        for bits in args.bits:
+            with (
+                patch.object(onnx_engine, "weight_levels", return_value=2 ** (bits - 1) - 1),
+                patch.object(onnx_engine.onnxruntime, "SessionOptions", exact_products),
+            ):
                 small = collect_answers(open_scorer(model, "int8"), table)
             same = np.mean(exact.predictions == small.predictions)
             change = 100 * (small.scores()["weighted_f1"] - exact.scores()["weighted_f1"])
             moved = np.abs(exact.probabilities - small.probabilities).max(1)
             cells = f"{same:.1%} | {change:+.2f} | {moved.mean():.3f}, {moved.max():.2f}"
-            print(f"| `{model}` | {name} | {levels.bit_length() + 1} | {cells} |", flush=True)
+            print(f"| `{model}` | {name} | {bits} | {cells} |", flush=True)

@@ -148,7 +148,7 @@ def test_a_format_1_data_set_still_opens_whole():
     data = load_data(ROOT / "tests/released/data-1")
     table = data.table("train")
     assert Counter(filter(None, column(table, "label"))) == dict.fromkeys(LABELS, 5)
-    assert "swap" in column(table, "method") and data.facts["config"] == "balanced-5"
+    assert "swap" in column(table, "method") and data.info["config"] == "balanced-5"
 
 
 def test_a_round_trip_that_loses_a_negation_or_a_name_is_dropped(monkeypatch):

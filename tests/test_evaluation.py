@@ -87,7 +87,9 @@ def test_the_report(cli, model_dir, tmp_path):
     assert "&lt;img src=x&gt;" in page and "<b>" not in page and "data:image/png" in page
 
 
-def test_a_comparison_gives_the_other_model_s_scores_and_paired_intervals(train, model_dir, backbones, tickets, tmp_path):
+def test_a_comparison_gives_the_other_model_s_scores_and_paired_intervals(
+    train, model_dir, backbones, tickets, tmp_path
+):
     train(backbone=backbones["bert"], num_train_epochs=12, save_strategy="no")
     ours = emoberta_cnn.evaluate(tickets, tmp_path / "out", compare=model_dir, engine="torch")
     theirs, comparison = emoberta_cnn.evaluate(tickets, model_dir, engine="torch"), ours["comparison"]

@@ -30,5 +30,5 @@ def test_each_recipe_runs_a_few_steps_on_a_tiny_model(name, backbones, model_dir
         "upset_data": recipe.upset_data and str(tmp_path),
         "max_steps": 2,
     }
-    facts = emoberta_cnn.train(name, output_dir=tmp_path / "out", **small)
-    assert facts["history"][-1]["step"] == 2 and math.isfinite(facts["history"][-1]["train_loss"])
+    record = emoberta_cnn.train(name, output_dir=tmp_path / "out", **small)
+    assert record["history"][-1]["step"] == 2 and math.isfinite(record["history"][-1]["train_loss"])

@@ -16,7 +16,7 @@ from emoberta_cnn.options import take_options
 
 
 def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any]:
-    """Write a balanced copy of `data`, and return its facts. `settings` are the command's flags, with underscores."""
+    """Write a balanced copy of `data`, and return its description. `settings` are the command's flags, with underscores."""
     options = AugmentOptions(**take_options(settings, AugmentOptions))
     check_unused(Path(output_dir))
     source = load_data(data, ReadOptions(**settings))
@@ -29,8 +29,8 @@ def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any
             splits[name if name == "train" else f"{name}_balanced"] = balance(
                 splits[name], replace(options, balance=target)
             )
-    facts = describe(source, splits)
-    size = max(facts["splits"]["train"]["labels"].values())
-    facts |= {"config": f"balanced-{size}", "augmentation": {"methods": options.methods, "seed": options.seed}}
-    save_folder(splits, facts, Path(output_dir))
-    return facts
+    info = describe(source, splits)
+    size = max(info["splits"]["train"]["labels"].values())
+    info |= {"config": f"balanced-{size}", "augmentation": {"methods": options.methods, "seed": options.seed}}
+    save_folder(splits, info, Path(output_dir))
+    return info

@@ -19,6 +19,6 @@ def run(args: argparse.Namespace) -> None:
     from emoberta_cnn.augmentation.run import augment
 
     hide_library_bars()
-    facts = augment(given_data(args), args.output_dir, **given(args, AugmentOptions, ReadOptions))
-    for name, split in facts["splits"].items():
+    info = augment(given_data(args), args.output_dir, **given(args, AugmentOptions, ReadOptions))
+    for name, split in info["splits"].items():
         print(printable(f"{name}: " + ", ".join(f"{label} {count:,}" for label, count in split["labels"].items())))

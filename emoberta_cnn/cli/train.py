@@ -49,9 +49,9 @@ def run(args: argparse.Namespace) -> None:
 
     hide_library_bars()
     settings = given(args, *_option_groups().values(), ReadOptions) | _trainer_settings(args.trainer_flags)
-    facts = train(args.recipe, **settings | ({"output_dir": args.output_dir} if args.output_dir else {}))
+    record = train(args.recipe, **settings | ({"output_dir": args.output_dir} if args.output_dir else {}))
     if os.environ.get("RANK", "0") == "0":
-        for scores in facts["scores"]:
+        for scores in record["scores"]:
             print_scores(scores)
 
 

@@ -87,9 +87,9 @@ def _folder(folder: Path, options: ReadOptions) -> Data:
         return Data({WHOLE: partial(_read, folder, options)})
     if others := [path for path in folder.glob(f"*{next(iter(files.values())).suffix}") if path not in files.values()]:
         log.info("%s has files named for splits, so others, such as %s, are not read.", folder, others[0].name)
-    facts = stored.read_facts(folder / stored.FACTS)
+    info = stored.read_info(folder / stored.INFO_FILE)
     loaders = {split: partial(_read, path, options) for split, path in files.items()}
-    return Data(loaders, CORPORA.get(facts.get("corpus", "")), facts=facts)
+    return Data(loaders, CORPORA.get(info.get("corpus", "")), info=info)
 
 
 def _from_hub(name: str, options: ReadOptions) -> Data:
@@ -107,5 +107,5 @@ def _from_hub(name: str, options: ReadOptions) -> Data:
         raise InputError(f"{name} is not a file or folder, and the Hub did not give it: {error}") from error
     finally:
         datasets.config.USE_PARQUET_EXPORT = export
-    facts = stored.hub_facts(name, config)
-    return Data(load_data(splits, options).loaders, CORPORA.get(facts.get("corpus", "")), name, facts)
+    info = stored.hub_info(name, config)
+    return Data(load_data(splits, options).loaders, CORPORA.get(info.get("corpus", "")), name, info)

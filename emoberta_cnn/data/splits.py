@@ -23,7 +23,7 @@ class Data:
     loaders: Loaders
     corpus: Corpus | None = None
     hub_id: str | None = None
-    facts: dict[str, Any] = field(default_factory=dict)
+    info: dict[str, Any] = field(default_factory=dict)
     _tables: Splits = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -14,13 +14,13 @@ from emoberta_cnn.data.table import Splits, column
 from emoberta_cnn.errors import InputError
 
 FORMAT_VERSION = 1
-FACTS = "dataset_info.json"  # a name that `load_dataset` knows not to take for data
+INFO_FILE = "dataset_info.json"  # a name that `load_dataset` knows not to take for data
 
 
 def describe(source: Data, splits: Splits) -> dict[str, Any]:
     """What a card may say of the data: no message and no path."""
     counts = {name: Counter(filter(None, column(table, "label"))) for name, table in splits.items()}
-    return {"config": "original", "augmentation": None, **source.facts} | {
+    return {"config": "original", "augmentation": None, **source.info} | {
         "format_version": FORMAT_VERSION,
         "corpus": source.corpus and source.corpus.name,
         "splits": {name: {"turns": len(splits[name]), "labels": dict(sorted(counts[name].items()))} for name in splits},
@@ -42,15 +42,15 @@ def with_class_labels(splits: Splits) -> DatasetDict:
     return DatasetDict({name: convert(table) for name, table in splits.items()})
 
 
-def read_facts(path: Path) -> dict[str, Any]:
-    facts = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
-    if facts.get("format_version", 0) > FORMAT_VERSION:
-        raise InputError(f"this data set has format {facts['format_version']}; upgrade emoberta-cnn to open it")
-    return facts if "format_version" in facts else {}
+def read_info(path: Path) -> dict[str, Any]:
+    info = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    if info.get("format_version", 0) > FORMAT_VERSION:
+        raise InputError(f"this data set has format {info['format_version']}; upgrade emoberta-cnn to open it")
+    return info if "format_version" in info else {}
 
 
-def hub_facts(repo: str, config: str, token: str | None = None) -> dict[str, Any]:
+def hub_info(repo: str, config: str, token: str | None = None) -> dict[str, Any]:
     try:
-        return read_facts(Path(hf_hub_download(repo, f"{config}/{FACTS}", repo_type="dataset", token=token)))
+        return read_info(Path(hf_hub_download(repo, f"{config}/{INFO_FILE}", repo_type="dataset", token=token)))
     except EntryNotFoundError:
         return {}

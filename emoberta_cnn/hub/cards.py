@@ -1,4 +1,4 @@
-"""Model and data set cards, written from the facts of a run."""
+"""Model and data set cards, written from a run's record and a data set's info."""
 
 from typing import Any
 
@@ -11,9 +11,9 @@ from emoberta_cnn.models.scheme import LabelScheme
 from emoberta_cnn.templates import render
 
 
-def model_card(config: Any, facts: dict[str, Any], repo: str | None = None, slim: bool = False) -> str:
-    data = facts.get("data", []) + facts.get("inherited_data", [])
-    scores = facts.get("scores", [])
+def model_card(config: Any, record: dict[str, Any], repo: str | None = None, slim: bool = False) -> str:
+    data = record.get("data", []) + record.get("inherited_data", [])
+    scores = record.get("scores", [])
     metadata = {
         "library_name": "transformers",
         "pipeline_tag": "text-classification",
@@ -22,15 +22,15 @@ def model_card(config: Any, facts: dict[str, Any], repo: str | None = None, slim
         "base_model": config.lineage[:1],
         "model-index": [{"name": "EmoBERTa-CNN", "results": list(map(_result, scores))}] if scores else [],
     }
-    recipe = yaml.safe_dump(facts["recipe"], sort_keys=False) if "recipe" in facts else ""
+    recipe = yaml.safe_dump(record["recipe"], sort_keys=False) if "recipe" in record else ""
     values = {"config": config, "data": data, "scores": scores, "recipe": recipe, "warning": WARNING}
-    values |= {"inherited": facts.get("inherited_data", []), "recipe_name": facts.get("recipe_name")}
+    values |= {"inherited": record.get("inherited_data", []), "recipe_name": record.get("recipe_name")}
     values["scheme"] = LabelScheme.from_config(config.to_dict())
     return _front(metadata) + render("model_card.md", name=repo or "path/to/this/folder", slim=slim, **values)
 
 
 def dataset_card(configs: list[dict[str, Any]], metadata: dict[str, Any], name: str | None = None) -> str:
-    corpora = [CORPORA[each] for each in sorted({facts["corpus"] for facts in configs} & CORPORA.keys())]
+    corpora = [CORPORA[each] for each in sorted({info["corpus"] for info in configs} & CORPORA.keys())]
     about = {"task_categories": ["text-classification"], "tags": ["emoberta-cnn", "emotion", "conversation"]}
     return _front(about | metadata) + render("dataset_card.md", configs=configs, corpora=corpora, name=name)
 

@@ -29,21 +29,23 @@ def export(
     """
     with staged_folder(folder) as draft:
         stored = resolve(name)
-        source, facts = stored.folder, stored.run_record
-        facts["scores"] = list(
-            {(each["data"], each["split"]): each for each in [*facts.get("scores", []), *map(_scores, scores)]}.values()
+        source, record = stored.folder, stored.run_record
+        record["scores"] = list(
+            {
+                (each["data"], each["split"]): each for each in [*record.get("scores", []), *map(_scores, scores)]
+            }.values()
         )
         model, tokenizer = load_model(stored)
         if as_slim:
             _save_slim(model, source, draft)
-            facts.pop("history", None)
+            record.pop("history", None)
         else:
             model.save_pretrained(draft)
             tokenizer.save_pretrained(draft)
             if (source / "curves.png").exists():
                 shutil.copyfile(source / "curves.png", draft / "curves.png")
-        (draft / RUN_RECORD).write_text(json.dumps(facts), encoding="utf-8")
-        card = model_card(model.config, facts, repo, as_slim)
+        (draft / RUN_RECORD).write_text(json.dumps(record), encoding="utf-8")
+        card = model_card(model.config, record, repo, as_slim)
         (draft / "README.md").write_text(card, encoding="utf-8")
 
 

@@ -10,7 +10,7 @@ from huggingface_hub import CommitOperationAdd, DatasetCard, HfApi, get_token
 
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.stored import FACTS, describe, hub_facts, with_class_labels
+from emoberta_cnn.data.stored import INFO_FILE, describe, hub_info, with_class_labels
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.hub.cards import dataset_card
 from emoberta_cnn.hub.errors import hub_errors
@@ -36,7 +36,7 @@ def push_model(
     model: ModelName, repo: str, public: bool = False, token: str | None = None, scores: Sequence[Path] = ()
 ) -> None:
     """Only the exported files go: no checkpoint, optimiser state or other file that lies in the model's folder."""
-    from emoberta_cnn.hub.export import export
+    from emoberta_cnn.hub.export import export  # pushing data needs no torch
 
     repo = open_repo(repo, "model", public, token)
     with tempfile.TemporaryDirectory() as scratch, hub_errors():
@@ -53,16 +53,16 @@ def push_data(
     """Only the turn table's columns go. Each balancing is a config of its own."""
     source = load_data(data, options)
     splits = source.tables()
-    facts = describe(source, splits)
-    config = facts["config"] = config or facts["config"]
+    info = describe(source, splits)
+    config = info["config"] = config or info["config"]
     repo = open_repo(repo, "dataset", public)
     with hub_errors():
         with_class_labels(splits).push_to_hub(repo, config_name=config, private=not public)
         metadata = DatasetCard.load(repo).data.to_dict()
-        others = [hub_facts(repo, each["config_name"]) for each in metadata["configs"] if each["config_name"] != config]
+        others = [hub_info(repo, each["config_name"]) for each in metadata["configs"] if each["config_name"] != config]
         files = {
-            f"{config}/{FACTS}": json.dumps(facts),
-            "README.md": dataset_card([*filter(None, others), facts], metadata, repo),
+            f"{config}/{INFO_FILE}": json.dumps(info),
+            "README.md": dataset_card([*filter(None, others), info], metadata, repo),
         }
         operations = [CommitOperationAdd(path, text.encode()) for path, text in files.items()]
         HfApi().create_commit(repo, operations, commit_message=f"Describe {config}", repo_type="dataset")

@@ -1,10 +1,9 @@
-# The bundled `default` model. First: train second-stage -o runs/second-stage
-extends: second-stage
-backbone: ./runs/second-stage
+# The bundled `default` model. First: train third-stage -o runs/third-stage
+extends: third-stage
+backbone: ./runs/third-stage
 data:
-  - {source: meld, repeat: 1.5}
-  - {source: goemotions, repeat: 0.2, chain: 0.5, distil: false}
-  - {source: written-chats, repeat: 1.5, distil: false, dev: false}
-learning_rate: 1.5e-4
-head_learning_rate: 5e-5
+  - {source: meld, repeat: 0.7}
+  - {source: goemotions, repeat: 0.07, chain: 0.5, distil: false}
+  - {source: help-chats, repeat: 0.2, paste: 0.01, distil: false, dev: false}
+  - {source: written-chats, paste: 0.03, distil: false, dev: false}
 seed: 1
