@@ -16,7 +16,7 @@ from emoberta_cnn.options import take_options
 
 
 def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any]:
-    """Write a balanced copy of `data`, and return its description. `settings` are the command's flags, with underscores."""
+    """Write a balanced copy of `data`, and describe it. `settings` are the command's flags, with underscores."""
     options = AugmentOptions(**take_options(settings, AugmentOptions))
     check_unused(Path(output_dir))
     source = load_data(data, ReadOptions(**settings))
