@@ -87,6 +87,7 @@ class EmoBertaCnnConfig(PreTrainedConfig):
         cls_token_id: The token that opens a turn.
         sep_token_id: The token that fences a window's target, or opens the second speaker's turn.
         mask_token_id: The token between the passages of an overlong turn.
+        languages: Codes of the languages that it was trained on, if they are known.
         lineage: Public models that this one descends from, oldest first.
         format_version: Version of the checkpoint format.
     """
@@ -104,6 +105,7 @@ class EmoBertaCnnConfig(PreTrainedConfig):
         cls_token_id: int = 0,
         sep_token_id: int = 2,
         mask_token_id: int | None = None,
+        languages: Sequence[str] = (),
         lineage: Sequence[str] = (),
         format_version: int = FORMAT_VERSION,
         **kwargs: Any,
@@ -125,6 +127,7 @@ class EmoBertaCnnConfig(PreTrainedConfig):
         self.cls_token_id = cls_token_id
         self.sep_token_id = sep_token_id
         self.mask_token_id = mask_token_id
+        self.languages = list(languages)
         self.lineage = list(lineage)
         self.format_version = format_version
         self._check()

@@ -391,9 +391,9 @@ class EmoBertaCnnTokenizer(PreTrainedTokenizerFast):
         yield from zip(block, self.encode_texts([own.text for own in block]), strict=True)
 
     def _placed(self, turns: Iterable[Turn]) -> Iterator[Encoded]:
-        return ((turn, self._placed_ids(turn.text)) for turn in turns)
+        return ((turn, self.placed_ids(turn.text)) for turn in turns)
 
-    def _placed_ids(self, text: str) -> list[int]:
+    def placed_ids(self, text: str) -> list[Any]:
         """Cleaning changes the text, so places are matched by counting the characters that are not white space."""
         if len(text) > BLOCK_CHARACTERS:
             raise ValueError(f"offsets are given for turns of up to {BLOCK_CHARACTERS:,} characters")

@@ -39,8 +39,7 @@ def detection(turns, troubles, threshold: float) -> Detection:
 
 
 def report(name: str, found: Detection, agents: str = "") -> None:
-    upset = found.probabilities > found.threshold
-    precision, recall = found.wanted[upset].mean(), upset[found.wanted].mean()
+    precision, recall = found.wanted[found.found].mean(), found.found[found.wanted].mean()
     print(f"| {name} | {found.auc():.3f} | {found.f1():.2f} | {precision:.2f} | {recall:.2f} | {agents} |", flush=True)
 
 

@@ -1,15 +1,14 @@
 """The Python interface for prediction."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.source import read
-from emoberta_cnn.inference.engines import open_scorer
 from emoberta_cnn.inference.live import LiveChat
 from emoberta_cnn.inference.prediction import Prediction, predictions, read_turns
+from emoberta_cnn.inference.routing import open_routed
 from emoberta_cnn.inference.scoring import Scorer
 from emoberta_cnn.output.predictions import Predictions
 from tokenization_emoberta_cnn import Turn
@@ -78,12 +77,16 @@ class Recognizer:
 
 
 def load(
-    model: str | Path = "default", *, engine: str = "auto", device: str | None = None, negative: Sequence[str] = ()
+    model: str | Path = "default",
+    *,
+    engine: str = "auto",
+    device: str | None = None,
+    language: str | None = None,
+    negative: Sequence[str] = (),
 ) -> Recognizer:
-    """Load `default`, `fast`, a folder or a Hub id.
+    """Load `default`, `fast`, `multilingual`, a folder or a Hub id.
 
-    `engine` is `auto`, `torch`, `onnx` or `int8`. `negative` names the labels that count as trouble, in place of the
-    model's own choice.
+    `engine` is `auto`, `torch`, `onnx` or `int8`. `language` is that of every turn, in place of telling it from the
+    text. `negative` names the labels that count as trouble, in place of the model's own choice.
     """
-    scorer = open_scorer(model, engine, device)
-    return Recognizer(replace(scorer, scheme=scorer.scheme.with_negative(negative)))
+    return Recognizer(open_routed(model, engine, device, language, negative))

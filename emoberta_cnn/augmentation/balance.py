@@ -8,7 +8,17 @@ from emoberta_cnn.augmentation.options import AugmentOptions
 from emoberta_cnn.augmentation.variants import Augmenter, Variant
 from emoberta_cnn.augmentation.words import Lexicon
 from emoberta_cnn.data.labels import normal_label
-from emoberta_cnn.data.table import PROVENANCE, Record, conversations, extra_columns, is_multi_label, make_table
+from emoberta_cnn.data.languages import ENGLISH, UNSPACED_SCRIPT
+from emoberta_cnn.data.table import (
+    PROVENANCE,
+    Record,
+    column,
+    conversations,
+    extra_columns,
+    is_multi_label,
+    make_table,
+    table_languages,
+)
 from emoberta_cnn.errors import InputError
 
 BEFORE, AFTER = 32, 4  # turns of context that a copy keeps; all of a long chat would make the output quadratic
@@ -40,6 +50,7 @@ def balance(table: Dataset, options: AugmentOptions) -> Dataset:
             by_label.setdefault(record["label"], []).append(row)
     if not by_label:
         raise InputError("no turn has a label; name the column with --label-column")
+    _check_languages(table, options)
     size = target_size({label: len(rows) for label, rows in by_label.items()}, str(options.balance))
     lexicon = Lexicon((each["text"] for each in records), (each["speaker"] for each in records), options.word_share)
     augmenter = Augmenter(options, lexicon)
@@ -51,6 +62,18 @@ def balance(table: Dataset, options: AugmentOptions) -> Dataset:
             records[row]["label"] = None
     copies = (row for number, each in enumerate(variants, 1) for row in _copy(*places[each.source], each, number))
     return make_table([*records, *copies], [*PROVENANCE, *extra_columns(table)])
+
+
+def _check_languages(table: Dataset, options: AugmentOptions) -> None:
+    """The edits need spaces between words, and know only English names and negations."""
+    texts = column(table, "text")
+    if 2 * sum(bool(UNSPACED_SCRIPT.search(text)) for text in texts) > len(texts):
+        raise InputError("augmentation cannot edit a script without spaces; train with --class-weights instead")
+    language = table_languages(table)[0]
+    if language != ENGLISH and options.mask_model == AugmentOptions.mask_model:
+        raise InputError(
+            f"augmentation is made for English, and this text is in '{language}'; give a --mask-model for it"
+        )
 
 
 def _copy(rows: list[Record], index: int, variant: Variant, number: int) -> Iterator[Record]:

@@ -29,7 +29,8 @@ def run(args: argparse.Namespace) -> None:
         check_outputs(Path(args.output_dir), name)
     hide_library_bars()
     settings = {
-        name: getattr(args, name) for name in ("split", "output_dir", "compare", "negative", "engine", "device")
+        name: getattr(args, name)
+        for name in ("split", "output_dir", "compare", "negative", "engine", "device", "language")
     }
     mapping = {old: new for pairs in args.label_map for old, new in pairs.items()}
     print_scores(evaluate(given_data(args), args.model, label_map=mapping, **settings, **given(args, ReadOptions)))

@@ -57,6 +57,7 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="default", help=MODEL_HELP)
     parser.add_argument("--engine", default="auto", choices=ENGINES, help="what runs the model (default auto)")
     parser.add_argument("--device", help="a PyTorch device, such as cpu or cuda:1 (default: the best at hand)")
+    parser.add_argument("--language", metavar="CODE", help="the language of every turn (default: told from the text)")
 
 
 def add_scores(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from emoberta_cnn.data import limits
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.files import check_not_input, check_writable, split_files
-from emoberta_cnn.models.store import BUNDLED
+from emoberta_cnn.models.store import resolve
 from emoberta_cnn.output.tables import SUFFIXES, check_rows, check_suffix, write_table
 
 
@@ -34,11 +34,11 @@ def run(args: argparse.Namespace) -> None:
 
     from emoberta_cnn.data.readers.archives import is_pipe
     from emoberta_cnn.data.source import read
+    from emoberta_cnn.inference.routing import open_routed
     from emoberta_cnn.inference.sharding import gather, shard
     from emoberta_cnn.output.predictions import Predictions
     from emoberta_cnn.output.speakers import CountedSpeakers
     from emoberta_cnn.output.summary import summary_table
-    from emoberta_cnn.recognizer import load
 
     if any(map(is_pipe, args.data)) and shard()[1] > 1:
         raise InputError("several processes cannot share standard input or a pipe; give a file")
@@ -48,22 +48,25 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"a page holds up to {limits.PAGE_TURNS:,} turns; write a table and a --summary instead")
         check_rows(args.output, len(source))
         check_rows(args.summary, source.codes.max() + 1)
-        scorer = load(args.model, engine=args.engine, device=args.device, negative=args.negative).scorer
-        if args.model not in BUNDLED:
+        model = resolve(args.model)
+        scorer = open_routed(model, args.engine, args.device, args.language, args.negative)
+        if not model.bundled:
             log.info("%s", scorer.scheme.describe())
         speakers = CountedSpeakers(source.speakers, args.speakers, args.all_speakers) if page or args.summary else None
         scores = gather(scorer.score(source.turns(), len(source), page, progress=shard()[0] == 0, shard=shard()))
         if scores is None:
             return
         _report(scores)
+        if not model.bundled:
+            _report_languages(scores, model.config.get("languages"))
         predictions = Predictions(source, scores)
         if speakers and args.summary:
             write_table(summary_table(predictions, speakers), args.summary)
         if speakers and page:
-            from emoberta_cnn.inference.words import WordFinder
+            from emoberta_cnn.inference.words import MarkedWords
             from emoberta_cnn.output.page import write_page
 
-            write_page(predictions, speakers, WordFinder(scorer.tokenizer), args.output)
+            write_page(predictions, speakers, MarkedWords(scorer, scores), args.output)
         elif args.output:
             write_table(predictions.table(), args.output)
         else:
@@ -109,8 +112,16 @@ def _is_ordinary(path: Path) -> bool:
 
 
 def _report(scores: Any) -> None:
-    if blank := int((~scores.scored).sum()):
+    if blank := int((scores.languages == "").sum()):
         log.info("%d blank, system or tool turns have no label.", blank)
     if len(cut := scores.cut.nonzero()[0] + 1):
         rows = ", ".join(map(str, cut[:10])) + (", ..." if len(cut) > 10 else "")
         log.warning("%d turns were cut to the model's limit and labelled by their start: rows %s.", len(cut), rows)
+
+
+def _report_languages(scores: Any, trained: list[str] | None) -> None:
+    from emoberta_cnn.data.languages import main_languages
+
+    found = main_languages(scores.languages[scores.scored].tolist())
+    if trained and (others := [language for language in found if language not in trained]):
+        log.warning("This model was trained on %s, and some turns are in %s.", ", ".join(trained), ", ".join(others))

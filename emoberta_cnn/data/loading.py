@@ -58,7 +58,7 @@ def _corpus(name: str, options: ReadOptions) -> Data:
     root = Path(options.corpora) if options.corpora else None
     if name in VOTED:
         return Data({WHOLE: lambda: make_table(VOTED[name](root), [WEIGHTS])}, CORPORA[name])
-    for folder in (root / name.removesuffix("-3"), root) if root else (Path(name),):
+    for folder in (root / name, root / name.partition("-")[0], root) if root else (Path(name),):
         if (data := _corpus_in(name, folder, options)).loaders:
             return data
     if root:

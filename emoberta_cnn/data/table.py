@@ -8,6 +8,7 @@ from typing import Any
 from datasets import Dataset, Features, Value
 
 from emoberta_cnn.data.labels import WEIGHTS, is_several, label_weights, normal_label, several_labels, weighted_label
+from emoberta_cnn.data.languages import main_languages, turn_languages
 from tokenization_emoberta_cnn import Turn
 
 COLUMNS = ("conversation", "speaker", "text", "label")
@@ -50,6 +51,10 @@ def turns(table: Dataset, labelled_only: bool = False) -> Iterator[Turn]:
         yield Turn(None if labelled_only and label is None else row, conversation, speaker, text)
 
 
+def table_languages(table: Dataset) -> list[str]:
+    return main_languages(language for _, language in turn_languages(turns(table)))
+
+
 def _stored_weights(table: Dataset) -> list[str | None]:
     return column(table, WEIGHTS) if WEIGHTS in table.column_names else [None] * len(table)
 
@@ -65,6 +70,12 @@ def is_multi_label(table: Dataset) -> bool:
 
 def label_names(table: Dataset) -> list[str]:
     return sorted({label for weights in turn_weights(table) for label in weights})
+
+
+def shared_votes(table: Dataset) -> Dataset:
+    """Multi-label data as one label a turn. Its labels weigh the same, and a turn with none becomes context."""
+    rows = zip(table.to_list(), turn_weights(table), strict=True)
+    return make_table((row | weighted_label(weights) for row, weights in rows), {*extra_columns(table), WEIGHTS})
 
 
 def map_labels(table: Dataset, mapping: Mapping[str, str | None]) -> Dataset:

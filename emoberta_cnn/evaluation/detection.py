@@ -15,7 +15,7 @@ class Detection:
 
     probabilities: np.ndarray
     wanted: np.ndarray
-    threshold: float
+    threshold: float | np.ndarray  # a line each, where several models gave the probabilities
 
     def has(self, turns: int) -> bool:
         """Whether there are probabilities, for so many turns of each kind."""
@@ -25,6 +25,10 @@ class Detection:
     def _ranks(self) -> np.ndarray:
         return np.unique(self.probabilities, return_inverse=True)[1]
 
+    @cached_property
+    def found(self) -> np.ndarray:
+        return self.probabilities > self.threshold
+
     def auc(self, times: np.ndarray | int = 1) -> float:
         """`times` says how often each turn is taken."""
         wanted, others = (np.bincount(self._ranks, times * own) for own in (self.wanted, ~self.wanted))
@@ -32,7 +36,7 @@ class Detection:
         return float(ordered_pairs / max(wanted.sum() * others.sum(), 1))
 
     def f1(self, times: np.ndarray | int = 1) -> float:
-        found, wanted = times * (self.probabilities > self.threshold), times * self.wanted
+        found, wanted = times * self.found, times * self.wanted
         return float(2 * found[self.wanted].sum() / max(found.sum() + wanted.sum(), 1))
 
 

@@ -43,7 +43,10 @@ def collect_answers(
         )
     labels = sorted({*given, *present})
     index = {label: number for number, label in enumerate(labels)}
-    probabilities = scorer.score(turns(mapped, labelled_only=True), len(table), progress=progress).probabilities[rows]
+    scores = scorer.score(turns(mapped, labelled_only=True), len(table), progress=progress)
+    if not scores.scored[rows].all():
+        raise InputError("some turns got no label, so there is no score; --language en scores them all as English")
+    probabilities = scores.probabilities[rows]
     if negative:
         unhappy = {label_map.get(label) or label for label in negative}
     else:  # a name that the model has is negative if all that the model means by it is
@@ -59,7 +62,7 @@ def collect_answers(
         "conversations": np.unique(np.array(column(table, "conversation"), object)[rows], return_inverse=True)[1],
         "probabilities": (probabilities @ folding).clip(max=1),
         "background": index.get(corpus.background or "") if corpus else None,
-        "upset": Detection(scorer.scheme.trouble(probabilities), is_unhappy, scorer.scheme.threshold),
+        "upset": Detection(scores.trouble[rows], is_unhappy, scores.thresholds[rows]),
     }
     fitted = scorer.scheme.label_thresholds
     if not (several or fitted):

@@ -36,7 +36,7 @@ def write_report(folder: Path, scores: dict[str, Any], answers: Answers, table: 
     def row(number: int) -> list[Any]:
         own, line, upset = records[number], lines[number], answers.upset
         probabilities, trouble = answers.probabilities[line].round(6).tolist(), float(upset.probabilities[line])
-        verdict = [None, None] if isnan(trouble) else [round(trouble, 6), trouble > upset.threshold]
+        verdict = [None, None] if isnan(trouble) else [round(trouble, 6), upset.found.item(line)]
         turn = [own["conversation"], own["speaker"], own["text"]]
         return [*turn, *answers.names(line), max(probabilities), *probabilities, *verdict]
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from emoberta_cnn.data.labels import normal_label
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
@@ -15,7 +17,7 @@ from emoberta_cnn.evaluation.intervals import interval, resample
 from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.evaluation.report import check_outputs, write_report
 from emoberta_cnn.evaluation.titles import TITLES
-from emoberta_cnn.inference.engines import open_scorer
+from emoberta_cnn.inference.routing import open_routed
 from emoberta_cnn.models.store import resolve
 
 
@@ -30,6 +32,7 @@ def evaluate(
     compare: str | Path | None = None,
     engine: str = "auto",
     device: str | None = None,
+    language: str | None = None,
     **reading: Any,
 ) -> dict[str, Any]:
     """What `metrics.json` holds.
@@ -48,7 +51,7 @@ def evaluate(
 
     def assess(name: str | Path) -> tuple[Answers, dict[str, Any]]:
         stored = resolve(name)
-        scorer = open_scorer(stored, engine, device)
+        scorer = open_routed(stored, engine, device, language)
         answers = collect_answers(scorer, table, source.corpus, mapping, unhappy, progress=True)
         if answers.missing:
             log.warning(
@@ -64,7 +67,7 @@ def evaluate(
         "split": split,
         "turns": len(answers.rows),
         "official": source.corpus and source.corpus.official,
-        "upset_threshold": answers.upset.threshold,
+        "upset_threshold": float(np.median(answers.upset.threshold)),
         "intervals": {name: interval(values) for name, values in draws.items()},
         "calibration": answers.calibration(),
     }

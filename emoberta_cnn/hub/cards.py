@@ -17,7 +17,7 @@ def model_card(config: Any, record: dict[str, Any], repo: str | None = None, sli
     metadata = {
         "library_name": "transformers",
         "pipeline_tag": "text-classification",
-        "language": "en",
+        "language": config.languages,
         "tags": ["emoberta-cnn", "emotion", "conversation"],
         "base_model": config.lineage[:1],
         "model-index": [{"name": "EmoBERTa-CNN", "results": list(map(_result, scores))}] if scores else [],

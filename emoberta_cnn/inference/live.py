@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from emoberta_cnn.data.languages import LanguageTracker
 from emoberta_cnn.inference.prediction import Prediction, predictions, read_turns
 from emoberta_cnn.inference.scoring import Scorer, Scores
 from tokenization_emoberta_cnn import Dialogue, Turn
@@ -19,10 +20,8 @@ class LiveChat:
 
     def __init__(self, scorer: Scorer, history: Iterable[Any] = ()) -> None:
         self._scorer, self._lock = scorer, threading.Lock()
-        self._dialogue = Dialogue(scorer.tokenizer, scorer.tokenizer.model_max_length)
-        self._cached: tuple[Any, int, Any] = (None, 0, None)  # a chunk, how many of its tokens are cached, the cache
-        self._past: list[Turn] = []  # for the other layouts
-        self._spellings: dict[Hashable, Hashable] = {}
+        self._languages = LanguageTracker(scorer.language)
+        self._contexts: dict[int, Context] = {}  # for each model that has had a turn
         for turn in read_turns(history):
             if turn.text.strip():
                 self._append(turn._replace(row=None))
@@ -37,23 +36,46 @@ class LiveChat:
         with self._lock:
             return next(predictions([turn], self._append(turn)))
 
-    def _append(self, turn: Turn) -> Any:
-        """Gives the turn's `Scores`, unless it is only context."""
+    def _append(self, turn: Turn) -> Scores:
+        language = self._languages.add(turn.speaker, turn.text)
+        scorer = self._scorer.for_language(language)
+        scores = Scores.empty((scorer or self._scorer).scheme, 1)
+        scores.languages[0] = language
+        if scorer:
+            if id(scorer) not in self._contexts:
+                self._contexts[id(scorer)] = Context(scorer)
+            self._contexts[id(scorer)].append(turn, scores)
+        return scores
+
+
+class Context:
+    """What one model keeps of a live chat."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self._dialogue = Dialogue(scorer.tokenizer, scorer.tokenizer.model_max_length)
+        self._cached: tuple[Any, int, Any] = (None, 0, None)  # a chunk, how many of its tokens are cached, the cache
+        self._past: list[Turn] = []  # for the other layouts
+        self._spellings: dict[Hashable, Hashable] = {}
+
+    def append(self, turn: Turn, scores: Scores) -> None:
+        """Fills the one line of `scores`, unless the turn is only context."""
         scorer, tokenizer = self._scorer, self._scorer.tokenizer
         turn = turn._replace(speaker=tokenizer.identify(turn.speaker, self._spellings))
         if tokenizer.layout != "dialogue":
             del self._past[: -tokenizer.model_max_length if tokenizer.layout == "window" else None]
+            if turn.row is not None:
+                list(scorer.fill(scores, [*self._past, turn]))
             self._past.append(turn._replace(row=None))
-            return None if turn.row is None else scorer.score([*self._past[:-1], turn], 1)
+            return
         passages = []
         for body in tokenizer.passages(turn.speaker, tokenizer.encode_long(turn.text), tokenizer.model_max_length):
             self._dialogue.add(turn.speaker, body, turn.row)
             if turn.row is not None:
                 passages.append(self._extend())
-        if not passages:
-            return None
-        cut = self._dialogue.chunk.scored[-1].cut
-        return Scores(scorer.scheme, scorer.scheme.strongest(passages)[None], np.array([cut]))
+        if passages:
+            scores.probabilities[0] = scorer.scheme.strongest(passages)
+            scores.cut[0] = self._dialogue.chunk.scored[-1].cut
 
     def _extend(self) -> np.ndarray:
         chunk = self._dialogue.chunk

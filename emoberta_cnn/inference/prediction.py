@@ -26,19 +26,19 @@ class Prediction:
     trouble: float | None = None
     upset: bool | None = None
     emotions: list[str] | None = None  # all that a multi-label model gives
+    language: str | None = None
 
 
 def predictions(turns: Iterable[Turn], scores: Scores) -> Iterator[Prediction]:
     """One for each line of `scores`."""
-    lines = zip(turns, scores.probabilities.tolist(), scores.cut.tolist(), scores.trouble.tolist(), strict=True)
-    for (_, _, speaker, text), probabilities, cut, trouble in lines:
+    lines = zip(turns, scores.probabilities.tolist(), scores.cut.tolist(), scores.languages.tolist(), strict=True)
+    for row, ((_, _, speaker, text), probabilities, cut, language) in enumerate(lines):
         if isnan(probabilities[0]):
-            yield Prediction(speaker, text)
+            yield Prediction(speaker, text, language=language or None)
             continue
         own = dict(zip(scores.labels, probabilities, strict=True))
-        emotion = max(own, key=own.__getitem__)
-        verdict, emotions = scores.scheme.verdict(trouble), scores.scheme.emotions(probabilities)
-        yield Prediction(speaker, text, emotion, own[emotion], own, cut, *verdict, emotions)
+        emotion, emotions = max(own, key=own.__getitem__), scores.scheme.emotions(probabilities)
+        yield Prediction(speaker, text, emotion, own[emotion], own, cut, *scores.verdict(row), emotions, language)
 
 
 def read_turns(messages: Any, conversation: int = 0, first_row: int = 0) -> list[Turn]:

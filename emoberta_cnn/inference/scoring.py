@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from emoberta_cnn.data.languages import turn_languages
 from emoberta_cnn.models.scheme import LabelScheme
 from emoberta_cnn.packing import Row, places
 from emoberta_cnn.progress import progress_bar
@@ -33,7 +34,14 @@ class Scores:
     scheme: LabelScheme
     probabilities: np.ndarray
     cut: np.ndarray
+    languages: np.ndarray  # empty for a blank turn
+    thresholds: np.ndarray  # of upset, in the model that scored the row
     attributions: dict[int, np.ndarray] = field(default_factory=dict)  # how hard each token pulled towards the label
+
+    @classmethod
+    def empty(cls, scheme: LabelScheme, size: int) -> "Scores":
+        probabilities = np.full((size, len(scheme.labels)), np.nan, np.float32)
+        return cls(scheme, probabilities, np.zeros(size, bool), np.zeros(size, "U3"), np.full(size, scheme.threshold))
 
     @property
     def labels(self) -> list[str]:
@@ -44,21 +52,38 @@ class Scores:
         return self.scheme.trouble(self.probabilities)
 
     @cached_property
+    def upset(self) -> np.ndarray:
+        return self.trouble > self.thresholds
+
+    @cached_property
     def scored(self) -> np.ndarray:
         return ~np.isnan(self.probabilities[:, 0])
+
+    def verdict(self, row: int) -> tuple[float | None, bool | None]:
+        """A turn's `trouble` and `upset`, as users get them."""
+        trouble = self.trouble.item(row)
+        return (None, None) if isnan(trouble) else (trouble, self.upset.item(row))
 
 
 @dataclass
 class Scorer:
-    """A model that is ready to run: its tokenizer, the engine that holds its weights, and what its outputs mean."""
+    """A model that is ready to run: its tokenizer, the engine that holds its weights, and what its outputs mean.
+
+    `language` is that of every turn, if the user has said so.
+    """
 
     tokenizer: EmoBertaCnnTokenizer
     engine: Engine
     scheme: LabelScheme
+    language: str | None = None
 
     @property
     def labels(self) -> list[str]:
         return self.scheme.labels
+
+    def for_language(self, language: str) -> "Scorer | None":
+        """The model that labels turns in this language, if one can be had."""
+        return self
 
     def score(
         self,
@@ -73,14 +98,30 @@ class Scorer:
         Shard `(i, n)` takes every n-th group of conversations. The groups are the same for any n, so the arithmetic
         is too.
         """
-        scores = Scores(self.scheme, np.full((size, len(self.labels)), np.nan, np.float32), np.zeros(size, bool))
+        scores = Scores.empty(self.scheme, size)
         with progress_bar(size // shard[1], "turns", progress) as advance:
             for number, group in groupby(turns, key=_Groups()):
                 if number % shard[1] == shard[0]:
-                    for block in _blocks(self.tokenizer.chunks(group)):
-                        for batch in self.engine.run(block):
-                            advance(_record(scores, *batch, attributions))
+                    for scorer, own in self._divide(group, scores):
+                        for count in scorer.fill(scores, own, attributions):
+                            advance(count)
         return scores
+
+    def fill(self, scores: Scores, turns: Iterable[Turn], attributions: bool = False) -> Iterator[int]:
+        """Run this model, whatever the language. Yields how many turns each batch has added."""
+        for block in _blocks(self.tokenizer.chunks(turns)):
+            for batch in self.engine.run(block):
+                yield _record(scores, self.scheme, *batch, attributions)
+
+    def _divide(self, turns: Iterable[Turn], scores: Scores) -> Iterable[tuple["Scorer", list[Turn]]]:
+        """Each model with its turns, which are all the context that it sees. Notes their languages in `scores`."""
+        shares: dict[int, tuple[Scorer, list[Turn]]] = {}
+        for turn, language in turn_languages(turns, self.language):
+            if turn.row is not None:
+                scores.languages[turn.row] = language
+            if scorer := self.for_language(language):
+                shares.setdefault(id(scorer), (scorer, []))[1].append(turn)
+        return shares.values()
 
 
 class _Groups:
@@ -110,18 +151,24 @@ def _blocks(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
 
 
 def _record(
-    scores: Scores, rows: list[Row], turn_logits: np.ndarray, token_logits: np.ndarray, attributions: bool
+    scores: Scores,
+    scheme: LabelScheme,
+    rows: list[Row],
+    turn_logits: np.ndarray,
+    token_logits: np.ndarray,
+    attributions: bool,
 ) -> int:
     """Gives the number of turns that had no scores before."""
-    probabilities, new = scores.scheme.probabilities(turn_logits), 0
+    probabilities, new = scheme.probabilities(turn_logits), 0
     for row, slot, offset, turn in places(rows):
         own, earlier = probabilities[row, slot], scores.probabilities[turn.row]
         if not isnan(earlier[0]):  # another passage of the same turn
-            scores.probabilities[turn.row] = scores.scheme.strongest([earlier, own])
+            scores.probabilities[turn.row] = scheme.strongest([earlier, own])
             scores.attributions.pop(turn.row, None)
             continue
         new += 1
         scores.probabilities[turn.row], scores.cut[turn.row] = own, turn.cut
+        scores.thresholds[turn.row] = scheme.threshold
         if attributions:
             parts = token_logits[row, offset + turn.start : offset + turn.stop]
             scores.attributions[turn.row] = parts[:, own.argmax()] - parts.mean(1)

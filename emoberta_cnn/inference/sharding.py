@@ -21,15 +21,16 @@ def gather(scores: Scores) -> Scores | None:
         return scores
     from torch import distributed
 
-    rows = np.flatnonzero(scores.scored)
+    rows = np.flatnonzero(scores.languages != "")
+    arrays = (scores.probabilities, scores.cut, scores.languages, scores.thresholds)
     parts: list = [None] * processes
     distributed.init_process_group("gloo", timeout=timedelta(days=1))  # shards can end far apart
-    own = (rows, scores.probabilities[rows], scores.cut[rows], scores.attributions)
-    distributed.gather_object(own, None if rank else parts)
+    distributed.gather_object((rows, [array[rows] for array in arrays], scores.attributions), None if rank else parts)
     distributed.destroy_process_group()
     if rank:
         return None
-    for rows, probabilities, cut, attributions in parts[1:]:
-        scores.probabilities[rows], scores.cut[rows] = probabilities, cut
+    for rows, theirs, attributions in parts[1:]:
+        for array, lines in zip(arrays, theirs, strict=True):
+            array[rows] = lines
         scores.attributions |= attributions
     return replace(scores)  # without what was cached of the old arrays

@@ -139,5 +139,13 @@ def set_dropout(encoder: Any, states: float, attention: float) -> None:
         family.set_attention_dropout(module, attention)
 
 
+def freeze_layers(encoder: Any, count: int) -> None:
+    """With the embeddings frozen too, the backward pass stops above these layers."""
+    stack = encoder.get_submodule(family_of(encoder).layers)
+    if not 0 <= count <= len(stack):
+        raise InputError(f"frozen_layers must be from 0 to {len(stack)} for this backbone")
+    stack[:count].requires_grad_(False)
+
+
 def train_embeddings(encoder: Any, wanted: bool) -> None:
     encoder.get_submodule(family_of(encoder).embeddings).requires_grad_(wanted)

@@ -72,6 +72,7 @@ def new_model(backbone: StoredModel | str, labels: Sequence[str], **settings: An
         sep_token_id=vocabulary.sep_token_id,
         pad_token_id=vocabulary.pad_token_id,
         mask_token_id=vocabulary.mask_token_id,
+        languages=parent.config.languages if parent else (),
         lineage=lineage,
         **inherited | settings,
     )

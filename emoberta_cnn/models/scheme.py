@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import isnan
 from typing import Any
 
 import numpy as np
@@ -72,10 +71,6 @@ class LabelScheme:
             return None
         lines = sorted(zip(probabilities, self.label_thresholds, self.labels, strict=True), reverse=True)
         return [label for probability, threshold, label in lines if probability > threshold]
-
-    def verdict(self, trouble: float) -> tuple[float | None, bool | None]:
-        """A turn's `trouble` and `upset`, as users get them."""
-        return (None, None) if isnan(trouble) else (trouble, trouble > self.threshold)
 
     def strongest(self, passages: Sequence[Any]) -> np.ndarray:
         """Of the probabilities of a turn's passages, those that stand for the turn."""

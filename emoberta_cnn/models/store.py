@@ -10,7 +10,8 @@ from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import is_hub_id
 
 # Each bundled model, with the least range of int8 weights at which it passes the check in benchmarks/int8.py.
-BUNDLED = {"default": 127, "fast": 63}
+BUNDLED = {"default": 127, "fast": 63, "multilingual": 63}
+MULTILINGUAL = "multilingual"
 MODEL_TYPE = "emoberta-cnn"
 SLIM_WEIGHTS = "slim.safetensors"
 RUN_RECORD = "run.json"
@@ -25,6 +26,10 @@ class StoredModel:
     folder: Path
     int8_levels: int | None = None  # of a bundled model
     base: "StoredModel | None" = None  # of a PEFT adapter
+
+    @property
+    def bundled(self) -> bool:
+        return self.int8_levels is not None
 
     @cached_property
     def config(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.files import write_text
-from emoberta_cnn.inference.words import WordFinder
+from emoberta_cnn.inference.words import MarkedWords
 from emoberta_cnn.output.colours import colours
 from emoberta_cnn.output.predictions import Line, Predictions
 from emoberta_cnn.output.speakers import CountedSpeakers
@@ -15,7 +15,7 @@ from emoberta_cnn.output.summary import summarise
 from emoberta_cnn.templates import render, template_text
 
 
-def write_page(predictions: Predictions, speakers: CountedSpeakers, words: WordFinder, path: Path) -> None:
+def write_page(predictions: Predictions, speakers: CountedSpeakers, words: MarkedWords, path: Path) -> None:
     scores = predictions.scores
     scored, best = scores.scored.tolist(), scores.probabilities.argmax(1).tolist()
 
@@ -23,11 +23,11 @@ def write_page(predictions: Predictions, speakers: CountedSpeakers, words: WordF
         """Speaker, label, percent, whether it was cut, the text in pieces (plain, marked, plain, ...), and upset."""
         if not scored[line.row]:
             return [line.speaker, -1, 0, 0, [line.text], 0]
-        marked = words.strongest(line.text, scores.attributions[line.row]) if line.row in scores.attributions else []
+        marked = words.spans(line.row, line.text)
         edges = [0, *(edge for span in marked for edge in span)]
         pieces = [line.text[start:stop] for start, stop in zip(edges, [*edges[1:], None], strict=True)]
         percent = round(100 * float(scores.probabilities[line.row, best[line.row]]))
-        upset = int(scores.trouble[line.row] > scores.scheme.threshold)
+        upset = int(scores.upset[line.row])
         return [line.speaker, best[line.row], percent, int(scores.cut[line.row]), pieces, upset]
 
     summaries = ((summarise(name, lines, scores, speakers), lines) for name, lines in predictions.conversations())

@@ -48,7 +48,7 @@ class Predictions:
         }
         added = {name: get for name, get in getters.items() if name in source.restated}
         ours = [*added, "emotion", "confidence", *(f"p_{label}" for label in self.scores.labels), "trouble", "upset"]
-        ours += ["emotions"] if self.scores.scheme.label_thresholds else []
+        ours += ["emotions", "language"] if self.scores.scheme.label_thresholds else ["language"]
         names = _renamed(source.columns, ours)
 
         def rows() -> Iterator[list[Any]]:
@@ -59,15 +59,15 @@ class Predictions:
         return Table([*names.values(), *ours], rows, types)
 
     def _answers(self) -> Iterator[list[Any]]:
-        labels, scheme = self.scores.labels, self.scores.scheme
+        scores, labels, scheme = self.scores, self.scores.labels, self.scores.scheme
         for start in range(0, len(self.source), BLOCK):
-            block, troubles = (own[start : start + BLOCK] for own in (self.scores.probabilities, self.scores.trouble))
+            block = scores.probabilities[start : start + BLOCK]
             rounded = block.astype(np.float64).round(DIGITS).tolist()
-            for best, line, own in zip(block.argmax(1).tolist(), rounded, troubles.tolist(), strict=True):
-                trouble, upset = scheme.verdict(own)
+            for row, (best, line) in enumerate(zip(block.argmax(1).tolist(), rounded, strict=True), start):
+                trouble, upset = scores.verdict(row)
                 answer = [labels[best], line[best], *line, trouble and round(trouble, DIGITS), upset]
                 answer += [scheme.emotions(line)] if scheme.label_thresholds else []
-                yield [None] * len(answer) if isnan(line[0]) else answer
+                yield [*([None] * len(answer) if isnan(line[0]) else answer), scores.languages.item(row) or None]
 
 
 def _renamed(columns: list[str], ours: list[str]) -> dict[str, str]:

@@ -62,7 +62,7 @@ def summarise(name: str, lines: list[Line], scores: Scores, speakers: CountedSpe
     return summary._replace(
         trouble=round(conversation_trouble(troubles), DIGITS),
         ending=round(conversation_ending(troubles), DIGITS),
-        upset_turns=int((troubles > scores.scheme.threshold).sum()),
+        upset_turns=int(scores.upset[rows].sum()),
         worst_text=worst if len(worst) <= QUOTED_CHARACTERS else f"{worst[:QUOTED_CHARACTERS]}...",
     )
 

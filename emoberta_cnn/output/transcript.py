@@ -25,7 +25,7 @@ def print_transcript(predictions: Predictions) -> None:
     def answer(row: int) -> str:
         """The label and its probability, then `trouble`, marked if the turn is upset."""
         label = f"{tags[best[row]]} {scores.probabilities[row, best[row]]:4.0%}"
-        trouble, upset = scores.scheme.verdict(float(scores.trouble[row]))
+        trouble, upset = scores.verdict(row)
         return label if trouble is None else f"{label}  trouble {trouble:4.0%} {tags[-1] if upset else '':5}"
 
     headed = bool(source.roles.conversation) and source.codes.max() > 0

@@ -1,7 +1,7 @@
 """The end of a run: calibrating the model, and writing its folder."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +48,7 @@ def finish(trainer: TurnTrainer, job: Job, seconds: float) -> dict[str, Any]:
     own_dev = [collect_answers(trainer.scorer(), data.table(data.choose("dev", "dev")), data.corpus)] if data else []
     model.config.upset_threshold = best_threshold([answers.upset for answers in own_dev or dev], EVEN)
     for answers in (*dev, *own_dev):
-        answers.upset.threshold = model.config.upset_threshold
+        answers.upset = replace(answers.upset, threshold=model.config.upset_threshold)
     parts = zip([part for part in job.parts if part.dev is not None], dev, strict=True)
     scores = [
         record.dev_record(part.data, answers, lineage) | record.baseline(part, answers) for part, answers in parts

@@ -13,7 +13,15 @@ from emoberta_cnn.data.corpora.voted import pastes
 from emoberta_cnn.data.leaks import drop_leaks
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.splits import WHOLE, Data, hold_out
-from emoberta_cnn.data.table import Record, conversations, label_names, make_table, map_labels
+from emoberta_cnn.data.table import (
+    Record,
+    conversations,
+    label_names,
+    make_table,
+    map_labels,
+    shared_votes,
+    table_languages,
+)
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.training.recipe import Recipe
 
@@ -31,6 +39,7 @@ class Entry:
     repeat: float = 1  # passes in an epoch; a fraction is a sample
     chain: float = 0  # share of lone texts to string into conversations, so that context does not give the source away
     paste: float = 0  # share of turns to set amid logs, code and the like, so that a feeling is found beside them
+    one_label: bool = False  # whether a turn's several labels share one vote, for a model that gives one label
     distil: bool = True  # whether the teacher, if there is one, labels it
     dev: bool = True  # whether its dev split counts in choosing the model
 
@@ -66,6 +75,11 @@ def load_parts(recipe: Recipe, seed: int, upset_data: Data | None = None) -> lis
     return parts
 
 
+def job_languages(parts: list[Part]) -> list[str]:
+    """Each source counts by itself, so that a small one in another language is not lost beside a large one."""
+    return [language for part in parts for language in table_languages(part.train)]
+
+
 def mix(parts: list[Part], roughen: float, seed: int) -> tuple[Dataset, list[int]]:
     """One epoch's turns, and where each stands in the parts' train tables laid end to end."""
     rng, places = random.Random(seed), count()
@@ -95,11 +109,16 @@ def _part(entry: Entry, recipe: Recipe, seed: int) -> Part:
     data = load_data(entry.source, recipe.read)
     if data.loaders.keys().isdisjoint({"train", WHOLE}):
         raise InputError(f"{entry.source} has no train split, only: {', '.join(data.loaders)}")
-    train = map_labels(data.table(data.choose("train", "train")), entry.labels)
+
+    def table(split: str) -> Dataset:
+        mapped = map_labels(data.table(split), entry.labels)
+        return shared_votes(mapped) if entry.one_label else mapped
+
+    train = table(data.choose("train", "train"))
     if not entry.dev or not label_names(train):
         return Part(entry, data, train, None)
     if "dev" in data.loaders and recipe.dev_share is None:
-        return Part(entry, data, train, map_labels(data.table("dev"), entry.labels))
+        return Part(entry, data, train, table("dev"))
     return Part(entry, data, *hold_out(train, recipe.dev_share or DEV_SHARE, seed))
 
 

@@ -25,6 +25,7 @@ class Recipe:
     encoder_dropout: float = option(0.1, "dropout on the encoder's states")
     attention_dropout: float = option(0.0, "dropout on the encoder's attention")
     lora_rank: int = option(0, "train LoRA adapters of this rank; 0 trains the whole encoder")
+    frozen_layers: int = option(0, "leave this many of the lowest layers as they are, which trains faster")
     train_embeddings: bool = option(False, "train the embeddings too")
     head_learning_rate: float = option(2e-4, "learning rate of the head; --learning-rate is the encoder's")
     class_weights: bool = option(False, "weigh each label by the inverse of its frequency")

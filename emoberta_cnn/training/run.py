@@ -13,7 +13,7 @@ from emoberta_cnn.data.table import is_multi_label, label_names
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.evaluation.contamination import tainted
 from emoberta_cnn.hub.push import open_repo, push_model
-from emoberta_cnn.models.encoders import keep_layers, set_dropout, train_embeddings
+from emoberta_cnn.models.encoders import freeze_layers, keep_layers, set_dropout, train_embeddings
 from emoberta_cnn.models.loading import Loaded, new_model, resolve_backbone
 from emoberta_cnn.models.scheme import MULTI_LABEL, LabelScheme
 from emoberta_cnn.models.store import StoredModel, resolve
@@ -23,7 +23,7 @@ from emoberta_cnn.training.attention import use_plain_attention
 from emoberta_cnn.training.calibration import start_at_shares
 from emoberta_cnn.training.examples import Collator, make_items
 from emoberta_cnn.training.finish import Job, finish
-from emoberta_cnn.training.mixture import load_parts, mix
+from emoberta_cnn.training.mixture import job_languages, load_parts, mix
 from emoberta_cnn.training.recipe import load_recipe
 from emoberta_cnn.training.targets import part_targets
 from emoberta_cnn.training.trainer import TurnTrainer
@@ -73,6 +73,7 @@ def _trainer(job: Job, arguments: TrainingArguments, table: Dataset, places: lis
         raise InputError(f"training needs 2 to {limits.LABELS} labels and found {len(labels)}; see --label-column")
     set_seed(arguments.seed)
     model, tokenizer = _model(job, labels)
+    model.config.languages = list(dict.fromkeys([*model.config.languages, *job_languages(job.parts)]))
     if arguments.device.type == "cpu":
         use_plain_attention(model)
     device, scheme = str(arguments.device), LabelScheme.from_config(model.config.to_dict())
@@ -120,4 +121,5 @@ def _model(job: Job, labels: list[str]) -> Loaded:
         if isinstance(job.backbone, StoredModel) and not recipe.layers:
             lora.resume_adapters(model, job.backbone.folder)
     train_embeddings(encoder, recipe.train_embeddings)
+    freeze_layers(encoder, recipe.frozen_layers)
     return model, tokenizer

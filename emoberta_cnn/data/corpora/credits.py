@@ -51,6 +51,10 @@ MAIA = Corpus(
         "happiness": "joy",
     },
 )
+MAIA_ORIGINAL = replace(MAIA, name="maia-original")
+BRIGHTER = Corpus("brighter", "BRIGHTER (Muhammad et al. 2025)", "CC BY 4.0", "macro_f1")
+BRIGHTER_UNSEEN = replace(BRIGHTER, name="brighter-unseen")
+XED = Corpus("xed", "XED (Öhman et al. 2020)", "CC BY 4.0")
 HELP_CHATS = Corpus(
     "help-chats",
     "Ubuntu IRC (Kummerfeld et al. 2019), STAR (Mosig et al. 2020), BANKING77 (Casanueva et al. 2020), ConvAbuse "
@@ -58,6 +62,7 @@ HELP_CHATS = Corpus(
     "CC BY 4.0, MIT and CDLA-Permissive-1.0",
 )
 WRITTEN_CHATS = Corpus("written-chats", "This project's chats, model-written and model-labelled", "Apache-2.0")
+TRANSLATED_CHATS = replace(WRITTEN_CHATS, name="translated-chats", credit=f"{WRITTEN_CHATS.credit}, model-translated")
 CORPORA = {
     corpus.name: corpus
     for corpus in (
@@ -68,7 +73,12 @@ CORPORA = {
         GOEMOTIONS_28,
         DAILYDIALOG,
         MAIA,
+        MAIA_ORIGINAL,
+        BRIGHTER,
+        BRIGHTER_UNSEEN,
+        XED,
         HELP_CHATS,
         WRITTEN_CHATS,
+        TRANSLATED_CHATS,
     )
 }

@@ -1,5 +1,6 @@
 """The files of the public corpora, and how each is read."""
 
+import csv
 import json
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
@@ -27,6 +28,11 @@ MAIA_FILES = {
     "pt_br_client_02_a.json": "23b7d9769efc6866ebf6d88a1d8f8de7d88418dd00c3daf065406e20bfd1e2bb",
     "dBR1_splits_a.json": "7b041e63b80b3d992cc0dc7e30aa7981ed175c1c149119a295687e4614d4f9fc",
 }
+XED_LABELS = {"1": "anger", "3": "disgust", "4": "fear", "5": "joy", "6": "sadness", "7": "surprise"}
+BRIGHTER = (
+    "emotion-analysis-project/SemEval2025-Task11/513a7e8bef7ef6370ac416ced97efba338c47c97/"
+    "task-dataset/semeval-2025-task11-dataset/track_a"
+)
 Records = Iterator[dict[str, Any]]
 
 
@@ -91,8 +97,8 @@ def _dailydialog(_: str, paths: list[Path]) -> Records:
             yield {"conversation": str(number), "speaker": "AB"[index % 2], "text": text, "label": label}
 
 
-def _maia(split: str, paths: list[Path]) -> Records:
-    """Both sides in English, a sentence a turn. Only the customer's turns keep their labels."""
+def _maia(split: str, paths: list[Path], english: bool = True) -> Records:
+    """Both sides in English or in the customer's language, a sentence a turn. Only the customer's have labels."""
     files = [json.loads(path.read_text(encoding="utf-8")) for path in paths]
     for chats, ids in zip(files[::2], files[1::2], strict=True):
         wanted = ids["test"] if split == "test" else ids["train"] + ids["val"]
@@ -100,8 +106,33 @@ def _maia(split: str, paths: list[Path]) -> Records:
             for turn in chat["turns"]:
                 customer = turn["floor"] == "inbound"
                 own = {"conversation": chat["id"], "speaker": "customer" if customer else "agent"}
-                for text, code in zip(turn["text_mt" if customer else "text_src"], turn["Emotion"], strict=True):
+                texts = turn["text_mt" if customer == english else "text_src"]
+                for text, code in zip(texts, turn["Emotion"], strict=True):
                     yield own | {"text": text, "label": MAIA_LABELS[code] if customer else None}
+
+
+def _brighter(_: str, paths: list[Path]) -> Records:
+    """A text with none of the six emotions is neutral. Its id starts with its language."""
+    for path in paths:
+        with path.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                labels = [label for label in EKMAN if row.get(label) == "1"] or ["neutral"]
+                yield {"conversation": row["id"], "text": row["text"]} | several_labels(labels)
+
+
+def _xed(_: str, paths: list[Path]) -> Records:
+    """Lines with only anticipation or trust are left out."""
+    for path in paths:
+        for number, line in enumerate(_lines(path.read_text(encoding="utf-8"))):
+            text, _, codes = line.rpartition("\t")
+            if labels := [XED_LABELS[code] for code in codes.strip().split(", ") if code in XED_LABELS]:
+                yield {"conversation": f"{path.stem}-{number}", "text": text} | several_labels(labels)
+
+
+def _listed(location: str, name: str, read: Callable[[str, list[Path]], Records]) -> CorpusFiles:
+    """A multi-label corpus of many files, whose checksums stand in checksums.json."""
+    splits = json.loads(Path(__file__).with_name("checksums.json").read_text(encoding="utf-8"))[name]
+    return CorpusFiles(location, splits, read, (WEIGHTS,))
 
 
 FILES = {
@@ -156,7 +187,11 @@ FILES = {
         {"dev": MAIA_FILES, "test": MAIA_FILES},
         _maia,
     ),
+    "brighter": _listed(BRIGHTER, "brighter", _brighter),
+    "brighter-unseen": _listed(BRIGHTER, "brighter-unseen", _brighter),
+    "xed": _listed("Helsinki-NLP/XED/76666d251f147cf518071bef4f8415dab6b96115/Projections", "xed", _xed),
 }
+FILES["maia-original"] = replace(FILES["maia"], read=partial(_maia, english=False))
 FILES["emocontext-3"] = replace(FILES["emocontext"], read=partial(_emocontext, skip="others"))
 
 

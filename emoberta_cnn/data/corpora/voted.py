@@ -98,6 +98,13 @@ def written_chats(_: Path | None) -> Iterator[Record]:
         yield {"conversation": f"paste-{number}", "text": text} | weighted_label({"neutral": 10})
 
 
+def translated_chats(_: Path | None) -> Iterator[Record]:
+    """`place` is the row of written-chats.csv that a text translates, and has the votes of."""
+    originals = _read(VOTES / "written-chats.csv")
+    for row in _read(VOTES / "translated-chats.csv"):
+        yield _turn(originals[int(row["place"])] | {"text": row["text"]})
+
+
 def pastes() -> list[str]:
     """Logs, code and the like, which carry no feeling of whoever pastes them."""
     return (VOTES / "pastes.txt").read_text(encoding="utf-8").strip().split("\n---\n")
@@ -112,4 +119,4 @@ def _turn(vote: Record) -> Record:
     return own | weighted_label({label: int(vote[label] or 0) for label in EKMAN})
 
 
-VOTED = {"help-chats": help_chats, "written-chats": written_chats}
+VOTED = {"help-chats": help_chats, "written-chats": written_chats, "translated-chats": translated_chats}

@@ -4,8 +4,12 @@ data: goemotions-28
 layout: utterance
 speakers: none
 lora_rank: 16
+frozen_layers: 6
+encoder_dropout: 0
 dropout: 0.2
-head_learning_rate: 4e-4
-num_train_epochs: 3
-metric_for_best_model: loss  # the thresholds are fitted afterwards, so F1 at 0.5 says little
-cpu_bf16: true
+learning_rate: 5e-4
+head_learning_rate: 5e-4
+num_train_epochs: 1
+save_strategy: steps
+save_steps: 0.25
+eval_strategy: "no"
