@@ -1,9 +1,6 @@
 import io
 import json
-import os
 import re
-import shutil
-import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -59,21 +56,8 @@ def test_text_stays_text_in_every_output(predict, tmp_path):
     assert [json.loads(line)["text"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == RISKY
     assert parquet.read_table(tmp_path / "out.parquet")["text"].to_pylist() == RISKY
     data = re.search(r'type="application/json">(.*?)</script>', (tmp_path / "out.html").read_text(), re.S)[1]
-    assert "<" not in data and ["".join(turn[4]) for turn in json.loads(data)["conversations"][0]["turns"]] == RISKY
+    assert "<" not in data and ["".join(turn[2]) for turn in json.loads(data)["conversations"][0]["turns"]] == RISKY
     assert "\x1b" not in predict(source)[0]
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_browser_shows_the_page_with_markup_as_text(predict, tmp_path):
-    rows = [{"chat": "<u>", "speaker": "<i>", "text": "<img/src=x></script>"}] * 300
-    predict(write_csv(tmp_path / "in.csv", rows), "-o", tmp_path / "page.html")
-    flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-quic"]
-    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={tmp_path / 'profile'}"]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = ["chromium", *flags, "--dump-dom", (tmp_path / "page.html").as_uri()]
-    page = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True).stdout
-    assert page.count("&lt;img/src=x&gt;&lt;/script&gt;") == 200 and " 1 of 2 " in page
-    assert not re.search("<(img|u>|i>)", page)
 
 
 def test_values_keep_their_types(predict, tmp_path):

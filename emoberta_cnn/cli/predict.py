@@ -1,6 +1,7 @@
 """Label every turn of your conversations."""
 
 import argparse
+import os
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,8 @@ def run(args: argparse.Namespace) -> None:
     if any(map(is_pipe, args.data)) and shard()[1] > 1:
         raise InputError("several processes cannot share standard input or a pipe; give a file")
     hide_library_bars()
-    with read(*_input(args)) as source:
+    data, options = _input(args)
+    with read(data, options) as source:
         if page and len(source) > limits.PAGE_TURNS:
             raise InputError(f"a page holds up to {limits.PAGE_TURNS:,} turns; write a table and a --summary instead")
         check_rows(args.output, len(source))
@@ -65,8 +67,10 @@ def run(args: argparse.Namespace) -> None:
         if speakers and page:
             from emoberta_cnn.inference.words import MarkedWords
             from emoberta_cnn.output.page import write_page
+            from emoberta_cnn.output.page_data import page_data
 
-            write_page(predictions, speakers, MarkedWords(scorer, scores), args.output)
+            words = MarkedWords(scorer, scores)
+            write_page(page_data(predictions, speakers, words, options, *_names(args)), args.output)
         elif args.output:
             write_table(predictions.table(), args.output)
         else:
@@ -97,6 +101,13 @@ def _input(args: argparse.Namespace) -> tuple[Any, ReadOptions]:
 
     data = load_data(name, options)
     return data.table(data.choose(args.split, "test")), ReadOptions(text_column="text", keep_markup=True)
+
+
+def _names(args: argparse.Namespace) -> tuple[str, str]:
+    """The input's and the model's, without their folders: a page gets passed around."""
+    first, model = (Path(os.path.abspath(name)).name for name in (args.data[0], args.model))
+    others = f" and {len(args.data) - 1:,} more" if args.data[1:] else ""
+    return ("Standard input" if args.data[0] == "-" else first) + others, model
 
 
 def _is_ordinary(path: Path) -> bool:

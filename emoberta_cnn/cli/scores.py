@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from emoberta_cnn.evaluation.comparison import verdict
 from emoberta_cnn.evaluation.contamination import WARNING
 from emoberta_cnn.evaluation.titles import TITLES
 from emoberta_cnn.output.terminal import printable
@@ -19,9 +20,11 @@ def print_scores(scores: dict[str, Any]) -> None:
                 line += f"  (majority-class baseline {100 * scores['baseline'][name]:.1f})"
             print(line + ("  official" if name == scores.get("official") else ""))
     if other := scores.get("comparison"):
-        print(f"  Against the other model{f', whose scores are {WARNING}' if other['contaminated'] else ''}:")
+        rival = printable(other["models"][1])
+        print(f"  Against {rival}{f', whose scores are {WARNING}' if other['contaminated'] else ''}:")
         for name, difference in other["differences"].items():
             print(f"  {TITLES[name]:<12}{100 * difference:+6.1f}{_interval(other, name)}")
+        print(f"  {printable(verdict(scores))}")
     labels = {printable(label): each for label, each in scores["per_class"].items() if each["support"]}
     width = max(12, *map(len, labels))
     print(f"  {'label':<{width}}    F1   turns")

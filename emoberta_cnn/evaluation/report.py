@@ -11,6 +11,7 @@ import numpy as np
 from datasets import Dataset
 
 from emoberta_cnn.evaluation.answers import Answers
+from emoberta_cnn.evaluation.comparison import verdict
 from emoberta_cnn.evaluation.contamination import WARNING
 from emoberta_cnn.evaluation.titles import TITLES
 from emoberta_cnn.files import check_not_input, check_writable, staged, write_text
@@ -19,6 +20,7 @@ from emoberta_cnn.templates import render
 
 FILES = ("predictions.csv", "confusion.png", "report.html", "metrics.json")
 ERRORS = 25
+CONTEXT_TURNS = 5
 
 
 def check_outputs(folder: Path, data: Any) -> None:
@@ -28,7 +30,7 @@ def check_outputs(folder: Path, data: Any) -> None:
             check_not_input(folder / name, data)
 
 
-def write_report(folder: Path, scores: dict[str, Any], answers: Answers, table: Dataset, models: list[str]) -> None:
+def write_report(folder: Path, scores: dict[str, Any], answers: Answers, table: Dataset, model: str) -> None:
     predictions, picture, page, metrics = (folder / name for name in FILES)
     records, labels = table.to_list(), answers.labels
     lines = {number: line for line, number in enumerate(answers.rows.tolist())}
@@ -36,9 +38,9 @@ def write_report(folder: Path, scores: dict[str, Any], answers: Answers, table: 
     def row(number: int) -> list[Any]:
         own, line, upset = records[number], lines[number], answers.upset
         probabilities, trouble = answers.probabilities[line].round(6).tolist(), float(upset.probabilities[line])
-        verdict = [None, None] if isnan(trouble) else [round(trouble, 6), upset.found.item(line)]
+        judged = [None, None] if isnan(trouble) else [round(trouble, 6), upset.found.item(line)]
         turn = [own["conversation"], own["speaker"], own["text"]]
-        return [*turn, *answers.names(line), max(probabilities), *probabilities, *verdict]
+        return [*turn, *answers.names(line), max(probabilities), *probabilities, *judged]
 
     columns = ["conversation", "speaker", "text", "label", "emotion", "confidence"]
     columns += [*(f"p_{each}" for each in labels), "trouble", "upset"]
@@ -46,7 +48,7 @@ def write_report(folder: Path, scores: dict[str, Any], answers: Answers, table: 
 
     wrong = np.flatnonzero(~answers.right)
     surest = answers.rows[wrong[np.argsort(-answers.probabilities[wrong].max(1), kind="stable")[:ERRORS]]].tolist()
-    errors = [dict(zip(columns, row(number), strict=True)) | {"before": _before(records, number)} for number in surest]
+    errors = [dict(zip(columns, row(number), strict=True)) | _context(records, number) for number in surest]
     figures = {"Accuracy against confidence": _png(_calibration_figure(scores["calibration"]))}
     if "confusion" in scores:  # there is none with several labels a turn
         confusion = _png(_confusion_figure(np.array(scores["confusion"]), labels))
@@ -56,13 +58,19 @@ def write_report(folder: Path, scores: dict[str, Any], answers: Answers, table: 
     pictures = {title: base64.b64encode(png).decode() for title, png in figures.items()}
     titles = {name: title for name, title in TITLES.items() if name in scores}
     values = {"scores": scores, "titles": titles, "errors": errors, "pictures": pictures, "warning": WARNING}
-    write_text(page, render("report.html", models=[Path(name).name for name in models], **values))
+    other = scores.get("comparison")
+    models = other["models"] if other else [Path(model).name or model]
+    write_text(page, render("report.html", models=models, verdict=other and verdict(scores), **values))
     write_text(metrics, json.dumps(scores, indent=1))
 
 
-def _before(records: list[dict[str, Any]], number: int) -> str:
-    same = number and records[number - 1]["conversation"] == records[number]["conversation"]
-    return records[number - 1]["text"] if same else ""
+def _context(records: list[dict[str, Any]], number: int) -> dict[str, Any]:
+    """The last turns before this one in its conversation, and how many came before those."""
+    start = number
+    while start and records[start - 1]["conversation"] == records[number]["conversation"]:
+        start -= 1
+    before = [record for record in records[start:number] if record["text"].strip()]
+    return {"before": before[-CONTEXT_TURNS:], "earlier": len(before[:-CONTEXT_TURNS])}
 
 
 def _axes(size: float) -> Any:

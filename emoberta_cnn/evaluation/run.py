@@ -12,6 +12,7 @@ from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.table import label_names
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.evaluation.answers import Answers
+from emoberta_cnn.evaluation.comparison import distinct_names
 from emoberta_cnn.evaluation.contamination import is_contaminated
 from emoberta_cnn.evaluation.intervals import interval, resample
 from emoberta_cnn.evaluation.matching import collect_answers
@@ -76,11 +77,12 @@ def evaluate(
         their_draws = resample(rival)
         names = [name for name in TITLES if name in scores and name in theirs]
         scores["comparison"] = {
+            "models": distinct_names(str(model), str(compare)),
             "contaminated": theirs["contaminated"],
             "scores": {name: theirs[name] for name in names},
             "differences": {name: scores[name] - theirs[name] for name in names},
             "intervals": {name: interval(draws[name] - their_draws[name]) for name in names if draws},
         }
     if output_dir:
-        write_report(Path(output_dir), scores, answers, table, [str(model), str(compare)])
+        write_report(Path(output_dir), scores, answers, table, str(model))
     return scores

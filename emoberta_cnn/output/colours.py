@@ -4,7 +4,7 @@ from itertools import cycle
 
 from emoberta_cnn.data.labels import normal_label
 
-RED, GREEN, PURPLE, GOLD, GREY, BLUE, TEAL = "#d1343a", "#5c8a1e", "#9450c8", "#c98500", "#858b94", "#3674d9", "#0f9b94"
+RED, GREEN, PURPLE, GOLD, GREY, BLUE, TEAL = "#d63a40", "#5c8a1e", "#9a58cc", "#b37600", "#7f858e", "#3674d9", "#0d938c"
 USUAL = {
     **dict.fromkeys(("anger", "angry", "negative"), RED),
     **dict.fromkeys(("joy", "happy", "happiness", "positive"), GOLD),
@@ -14,7 +14,11 @@ USUAL = {
     "fear": PURPLE,
     "surprise": TEAL,
 }
-SPARE = (BLUE, GOLD, TEAL, PURPLE, GREEN, RED, "#d6559c", "#96633a", "#e2661a", "#505fa8")
+SPARE = (BLUE, GOLD, TEAL, PURPLE, GREEN, RED, "#d14f97", "#a06a3e", "#d85f15", "#6272c4")
+
+
+def is_neutral(label: str) -> bool:
+    return USUAL.get(normal_label(label) or "") == GREY
 
 
 def colours(labels: list[str]) -> list[str]:

@@ -7,43 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.files import write_text
-from emoberta_cnn.inference.words import MarkedWords
-from emoberta_cnn.output.colours import colours
-from emoberta_cnn.output.predictions import Line, Predictions
-from emoberta_cnn.output.speakers import CountedSpeakers
-from emoberta_cnn.output.summary import summarise
 from emoberta_cnn.templates import render, template_text
 
+# They share one scope, and each comes after those that it needs in order to load.
+SCRIPTS = (
+    "dom", "data", "address", "search", "corrections", "turn", "editor", "list", "timeline", "conversation",
+    "periods", "overview", "queue", "keys", "main",
+)  # fmt: skip
 
-def write_page(predictions: Predictions, speakers: CountedSpeakers, words: MarkedWords, path: Path) -> None:
-    scores = predictions.scores
-    scored, best = scores.scored.tolist(), scores.probabilities.argmax(1).tolist()
 
-    def turn(line: Line) -> list[Any]:
-        """Speaker, label, percent, whether it was cut, the text in pieces (plain, marked, plain, ...), and upset."""
-        if not scored[line.row]:
-            return [line.speaker, -1, 0, 0, [line.text], 0]
-        marked = words.spans(line.row, line.text)
-        edges = [0, *(edge for span in marked for edge in span)]
-        pieces = [line.text[start:stop] for start, stop in zip(edges, [*edges[1:], None], strict=True)]
-        percent = round(100 * float(scores.probabilities[line.row, best[line.row]]))
-        upset = int(scores.upset[line.row])
-        return [line.speaker, best[line.row], percent, int(scores.cut[line.row]), pieces, upset]
-
-    summaries = ((summarise(name, lines, scores, speakers), lines) for name, lines in predictions.conversations())
-    conversations = [
-        {"name": own.conversation, "trouble": own.trouble, "shares": own.shares, "turns": list(map(turn, lines))}
-        for own, lines in sorted(summaries, key=lambda pair: pair[0].rank)
-    ]
-    data = {"labels": scores.labels, "colours": colours(scores.labels), "conversations": conversations}
-    script = template_text("conversations.js")
+def write_page(data: dict[str, Any], path: Path) -> None:
+    """`data` is from `page_data`."""
+    script = "\n".join(template_text(f"page/{name}.js") for name in SCRIPTS)
+    # With no "<" left, nothing in the data can end its element.
+    packed = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     page = render(
         "conversations.html",
-        # With no "<" left, nothing in the data can end its element.
-        data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
+        data=packed.encode(errors="replace").decode(),  # half an emoji becomes "?", as it does for the model
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        negative=scores.scheme.negative,
-        speakers=speakers,
     )
     write_text(path, page)
