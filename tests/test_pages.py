@@ -245,7 +245,7 @@ def test_labels_outlast_a_reload_and_train_and_evaluate_take_them(page, tmp_path
     page.fill(".editor input", " Let  Down")
     press(page, "Enter")
     page.click(f"#list >> text={CALM}")
-    press(page, "c")
+    press(page, "ArrowDown", "1", "ArrowUp", "c")
     page.reload()
     assert page.text_content(f"{CURRENT} .yours") == "✓ joy" and "let down" in page.text_content(".editor")
 
@@ -254,18 +254,20 @@ def test_labels_outlast_a_reload_and_train_and_evaluate_take_them(page, tmp_path
     assert [(row["conversation"], row["speaker"], row["text"]) for row in table] == [
         (row["chat"], row["speaker"], row["text"]) for row in ROWS if row["chat"] != WORST
     ]
-    assert list(table["label"]) == ["joy", *[None] * 5, "anger", None, "let down", None]
-    assert "3 labelled turns" in cli("evaluate", path, "--model", model_dir, "--engine", "torch")[1]
+    assert list(table["label"]) == ["joy", "anger", *[None] * 4, "anger", None, "let down", None]
+    assert "4 labelled turns" in cli("evaluate", path, "--model", model_dir, "--engine", "torch")[1]
     train(data=path, num_train_epochs=1)
     assert (tmp_path / "out/model.safetensors").exists()
 
 
-def test_two_tabs_share_their_labels_and_other_data_does_not(page, address, tmp_path):
+def test_labels_follow_the_data_into_another_tab_and_another_model_s_page(page, address, tmp_path):
     other = page.context.new_page()
     other.goto(address)
     press(other, "ArrowRight", "2")
     page.wait_for_selector("text=Download 1 label")
     other.close()
+    page.goto(make_page(tmp_path, scheme=LabelScheme(["bad", "good", "none"], ["bad"])))
+    assert page.text_content(f"{CURRENT} .yours") == "✓ joy"
     page.goto(make_page(tmp_path, ROWS[1:]))
     assert page.is_hidden("#download")
 
