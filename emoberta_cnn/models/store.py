@@ -26,6 +26,7 @@ class StoredModel:
     folder: Path
     int8_levels: int | None = None  # of a bundled model
     base: "StoredModel | None" = None  # of a PEFT adapter
+    revision: str | None = None  # the commit of a Hub model
 
     @property
     def bundled(self) -> bool:
@@ -64,32 +65,41 @@ class StoredModel:
 ModelName = str | Path | StoredModel
 
 
-def resolve(name: ModelName) -> StoredModel:
-    """A bundled model, a local one or one downloaded from the Hub; or a PEFT adapter of any of them."""
+def resolve(name: ModelName, revision: str | None = None, token: str | None = None) -> StoredModel:
+    """A bundled model, a local one or one downloaded from the Hub; or a PEFT adapter of any of them.
+
+    `revision` is a branch, tag or commit of a Hub model. Without `token`, the Hub client's own is used.
+    """
     if isinstance(name, StoredModel):
-        return name
-    stored = _find(name)
+        return name if revision in (None, name.revision) else resolve(name.name, revision, token)
+    stored = _find(name, revision, token)
+    if revision and not stored.revision:
+        kind = "a bundled model, which the package's version pins" if stored.bundled else "a local folder"
+        raise InputError(f"a revision applies only to a Hub model, and {name} is {kind}")
     if stored.adapter_config:
-        stored = replace(stored, base=_base_of(stored))
+        stored = replace(stored, base=_base_of(stored, token))
     if stored.config.get("model_type") != MODEL_TYPE:
         raise InputError(f"{name} is not an EmoBERTa-CNN model; to build one on it, use: train --backbone {name}")
     return stored
 
 
-def _find(name: str | Path, revision: str | None = None) -> StoredModel:
+def _find(name: str | Path, revision: str | None, token: str | None) -> StoredModel:
     if isinstance(name, str) and name in BUNDLED:
         return StoredModel(name, Path(__file__).parent.parent / "weights" / name, BUNDLED[name])
-    return StoredModel(str(name), Path(name) if Path(name).is_dir() else _download(str(name), revision))
+    if Path(name).is_dir():
+        return StoredModel(str(name), Path(name))
+    folder = _download(str(name), revision, token)
+    return StoredModel(str(name), folder, revision=folder.name)  # the cache names a snapshot by its commit
 
 
-def _base_of(adapter: StoredModel) -> StoredModel:
+def _base_of(adapter: StoredModel, token: str | None) -> StoredModel:
     if not (adapter.folder / ADAPTER_WEIGHTS).is_file():
         raise InputError(f"the adapter {adapter.name} has no {ADAPTER_WEIGHTS}")
     advice = f"set base_model_name_or_path in its {ADAPTER_CONFIG}"
     if not (name := adapter.adapter_config.get("base_model_name_or_path")):
         raise InputError(f"the adapter {adapter.name} names no base model; {advice}")
     try:
-        base = _find(name, adapter.adapter_config.get("revision"))
+        base = _find(name, adapter.adapter_config.get("revision"), token)
     except InputError as error:
         raise InputError(f"cannot find {name}, the base of the adapter {adapter.name}; {advice}") from error
     if base.adapter_config or base.config.get("model_type") != MODEL_TYPE:
@@ -97,13 +107,14 @@ def _base_of(adapter: StoredModel) -> StoredModel:
     return base
 
 
-def _download(name: str, revision: str | None) -> Path:
+def _download(name: str, revision: str | None, token: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
     if not is_hub_id(name):
         raise InputError(f"no model at {name}; give {', '.join(BUNDLED)}, a folder or a Hub id")
     try:
         wanted = ["*.json", "*.safetensors", "README.md"]
-        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted, ignore_patterns=["*/*"]))
+        folder = snapshot_download(name, revision=revision, token=token, allow_patterns=wanted, ignore_patterns=["*/*"])
+        return Path(folder)
     except OSError as error:
         raise InputError(f"{name} is not a folder, and the Hub did not give it: {error}") from error
