@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from emoberta_cnn.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from emoberta_cnn.augmentation.run import augment
     from emoberta_cnn.errors import InputError

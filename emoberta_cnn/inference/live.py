@@ -1,12 +1,14 @@
 """A chat that is labelled as it happens."""
 
 import threading
+import weakref
 from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 
 from emoberta_cnn.data.languages import LanguageTracker
+from emoberta_cnn.inference.cache import ByteCache
 from emoberta_cnn.inference.prediction import Prediction, predictions, read_turns
 from emoberta_cnn.inference.scoring import Scorer, Scores
 from tokenization_emoberta_cnn import Dialogue, Turn
@@ -15,11 +17,12 @@ from tokenization_emoberta_cnn import Dialogue, Turn
 class LiveChat:
     """Gives each turn the scores that `predict` would, and keeps no more than one chunk of the past.
 
-    In the `dialogue` layout only the new turn is encoded. Chats may share one model across threads.
+    In the `dialogue` layout only the new turn is encoded, while the chunk's keys and values are in `pasts`, which all
+    chats share. If others have pushed them out, the chunk is encoded again. Chats may share one model across threads.
     """
 
-    def __init__(self, scorer: Scorer, history: Iterable[Any] = ()) -> None:
-        self._scorer, self._lock = scorer, threading.Lock()
+    def __init__(self, scorer: Scorer, pasts: ByteCache, history: Iterable[Any] = ()) -> None:
+        self._scorer, self._pasts, self._lock = scorer, pasts, threading.Lock()
         self._languages = LanguageTracker(scorer.language)
         self._contexts: dict[int, Context] = {}  # for each model that has had a turn
         for turn in read_turns(history):
@@ -43,7 +46,7 @@ class LiveChat:
         scores.languages[0] = language
         if scorer:
             if id(scorer) not in self._contexts:
-                self._contexts[id(scorer)] = Context(scorer)
+                self._contexts[id(scorer)] = Context(scorer, self._pasts)
             self._contexts[id(scorer)].append(turn, scores)
         return scores
 
@@ -51,10 +54,10 @@ class LiveChat:
 class Context:
     """What one model keeps of a live chat."""
 
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
+    def __init__(self, scorer: Scorer, pasts: ByteCache) -> None:
+        self._scorer, self._pasts, self._key = scorer, pasts, object()
+        weakref.finalize(self, pasts.discard, self._key)
         self._dialogue = Dialogue(scorer.tokenizer, scorer.tokenizer.model_max_length)
-        self._cached: tuple[Any, int, Any] = (None, 0, None)  # a chunk, how many of its tokens are cached, the cache
         self._past: list[Turn] = []  # for the other layouts
         self._spellings: dict[Hashable, Hashable] = {}
 
@@ -78,9 +81,9 @@ class Context:
             scores.cut[0] = self._dialogue.chunk.scored[-1].cut
 
     def _extend(self) -> np.ndarray:
-        chunk = self._dialogue.chunk
-        _, seen, cache = self._cached if self._cached[0] is chunk else (None, 0, None)
-        self._cached = (None, 0, None)  # an interrupted pass must not leave half a cache
-        logits, cache = self._scorer.engine.extend(chunk.ids[seen:], cache)
-        self._cached = (chunk, len(chunk.ids), cache)
-        return self._scorer.scheme.probabilities(logits)
+        chunk, engine = self._dialogue.chunk, self._scorer.engine
+        cached = self._pasts.take(self._key)  # so that an interrupted pass leaves no half of a cache
+        _, seen, cache = cached if cached and cached[0] is chunk else (None, 0, None)
+        logits, cache = engine.extend(chunk.ids[seen:], cache)
+        self._pasts.put(self._key, (chunk, len(chunk.ids), cache), engine.cache_bytes(cache))
+        return self._scorer.scheme.probabilities(logits[-1])

@@ -1,16 +1,20 @@
 """Runs the exported model on ONNX Runtime, without importing PyTorch."""
 
+import ctypes
+import mmap
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
-from emoberta_cnn.packing import Row
+from emoberta_cnn.inference.scoring import Batch
+from emoberta_cnn.inference.threads import cores
 from tokenization_emoberta_cnn import Chunk
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when the library loads
@@ -21,11 +25,7 @@ onnxruntime.disable_telemetry_events()
 BATCH_TOKENS = 384
 SHARED_WIDTH = 512  # in a narrower encoder, sharing one turn between cores costs more than it saves
 SHARED_CORES = 4
-
-
-def cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0] or usable)
+_threaded: WeakSet["OnnxEngine"] = WeakSet()  # those with a session that has threads of its own
 
 
 def open_session(graph: str | bytes, threads: int) -> Any:
@@ -58,29 +58,63 @@ class OnnxEngine:
     def __init__(self, path: Path, width: int) -> None:
         self.path, self.cores = str(path), cores()
         self.small = width < SHARED_WIDTH or self.cores == 1
+        # Sessions open on first use, since most jobs need only one. This keeps the graph if the cache is emptied first.
+        with path.open("rb") as file:
+            self._graph = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
     @cached_property
     def _high_throughput(self) -> Any:
         """One core to a batch: the most turns a second."""
-        return open_session(self.path, 1)
+        return self._open(1)
 
     @cached_property
     def _low_latency(self) -> Any:
         """The least delay for a little work."""
-        return self._high_throughput if self.small else open_session(self.path, min(self.cores, SHARED_CORES))
+        if self.small:
+            return self._high_throughput
+        _threaded.add(self)
+        return self._open(min(self.cores, SHARED_CORES))
 
-    def run(self, chunks: Sequence[Chunk]) -> Iterator[tuple[list[Row], np.ndarray, np.ndarray]]:
-        batches = list(_batches(chunks))
-        if len(batches) == 1:
-            yield _run(self._low_latency, batches[0])
-            return
-        with ThreadPoolExecutor(self.cores) as pool:
-            yield from pool.map(partial(_run, self._high_throughput), batches)
+    def _open(self, threads: int) -> Any:
+        try:
+            return open_session(self.path, threads)  # from bytes, it would keep a second copy
+        except Exception:  # the library's errors have no base of their own
+            return open_session(self._graph[:], threads)
+
+    def run(self, chunks: Sequence[Chunk]) -> Iterator[Batch]:
+        return self._map(_run, list(_batches(chunks)))
 
     def extend(self, ids: list[int], cache: Any) -> tuple[np.ndarray, Any]:
-        cache = cache or _no_past(self._low_latency, 1)
-        turn_logits, _, *present = self._low_latency.run(None, cache | {"input_ids": np.array([ids], np.int64)})
-        return turn_logits[0, -1], dict(zip(cache, present, strict=True))
+        return _extend(self._low_latency, (ids, cache))
+
+    def extend_many(self, jobs: Sequence[tuple[list[int], Any]]) -> Iterator[tuple[np.ndarray, Any]]:
+        return self._map(_extend, jobs)
+
+    def cache_bytes(self, cache: Any) -> int:
+        return sum(each.nbytes for each in cache.values())
+
+    def _map(self, work: Callable[[Any, Any], Any], jobs: Sequence[Any]) -> Iterator[Any]:
+        if len(jobs) <= 1 or self.cores == 1:
+            yield from (work(self._low_latency, job) for job in jobs)
+            return
+        with ThreadPoolExecutor(self.cores) as pool:
+            yield from pool.map(partial(work, self._high_throughput), jobs)
+
+
+def _abandon_threads() -> None:
+    """A forked child lacks a session's threads. It must open its own, and never free the old, which would join them."""
+    for engine in _threaded:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(engine).pop("_low_latency", None)))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_threads)
+
+
+def _extend(session: Any, job: tuple[list[int], Any]) -> tuple[np.ndarray, Any]:
+    ids, cache = job[0], job[1] or _no_past(session, 1)
+    turn_logits, _, *present = session.run(None, cache | {"input_ids": np.array([ids], np.int64)})
+    return turn_logits[0], dict(zip(cache, present, strict=True))
 
 
 def _run(session: Any, batch: list[Chunk]) -> Any:

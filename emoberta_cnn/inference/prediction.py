@@ -1,12 +1,17 @@
 """One turn in, one answer out."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
+from itertools import islice
 from math import isnan
 from typing import Any
 
 from emoberta_cnn.inference.scoring import Scores
-from tokenization_emoberta_cnn import SHAPES, Turn, read_message
+from emoberta_cnn.templates import render
+from tokenization_emoberta_cnn import SHAPES, Turn, read_message, well_formed
+
+SHOWN_TURNS = 100  # in a notebook
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,33 @@ class Prediction:
     upset: bool | None = None
     emotions: list[str] | None = None  # all that a multi-label model gives
     language: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """A copy of every field, by its name."""
+        return vars(self) | {"scores": dict(self.scores), "emotions": copy(self.emotions)}
+
+    def _repr_html_(self) -> str:
+        return _table([[self]])
+
+
+class Conversation(list[Prediction]):
+    """A list of predictions that a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        return _table([self])
+
+
+class Conversations(list[Conversation]):
+    """A list of those, shown as one table."""
+
+    def _repr_html_(self) -> str:
+        return _table(self)
+
+
+def _table(conversations: Sequence[Sequence[Prediction]]) -> str:
+    rows = list(islice(((number, turn) for number, own in enumerate(conversations) for turn in own), SHOWN_TURNS))
+    hidden = sum(map(len, conversations)) - len(rows)
+    return well_formed(render("notebook.html", rows=rows, numbered=len(conversations) > 1, hidden=hidden))
 
 
 def predictions(turns: Iterable[Turn], scores: Scores) -> Iterator[Prediction]:

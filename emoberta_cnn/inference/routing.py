@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from emoberta_cnn.data.languages import ENGLISH, language_code
-from emoberta_cnn.errors import log
+from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.inference.engines import open_scorer
 from emoberta_cnn.inference.scoring import Scorer
+from emoberta_cnn.inference.threads import limit_torch
 from emoberta_cnn.models.store import MULTILINGUAL, ModelName, StoredModel, resolve
 
 
@@ -31,7 +32,7 @@ class RoutingScorer(Scorer):
     def _opened(self) -> Scorer | None:
         try:
             other = self._open_other()
-        except OSError as error:
+        except (OSError, InputError) as error:
             reason = str(error).partition("\n")[0]
             log.warning("Turns that are not English get no label: the %s model did not load. %s", MULTILINGUAL, reason)
             return None
@@ -51,6 +52,7 @@ def open_routed(
 
     def opened(stored: StoredModel) -> Scorer:
         scorer = open_scorer(stored, engine, device)
+        limit_torch()
         return replace(scorer, scheme=scorer.scheme.with_negative(negative), language=code)
 
     stored = resolve(model)

@@ -17,14 +17,21 @@ from tokenization_emoberta_cnn import Chunk, EmoBertaCnnTokenizer, Turn
 
 GROUP_TURNS = 2048
 BLOCK_TOKENS = 65_536  # packed together: enough to fill rows and cores, little enough to bound memory
+Batch = tuple[list[Row], np.ndarray, np.ndarray]  # packed rows, their turn logits and their token logits
 
 
 class Engine(Protocol):
-    def run(self, chunks: Sequence[Chunk]) -> Iterator[tuple[list[Row], np.ndarray, np.ndarray]]:
-        """Batches of packed rows, each with its turn logits and token logits."""
+    def run(self, chunks: Sequence[Chunk]) -> Iterator[Batch]:
+        """Every chunk once, in any order."""
 
     def extend(self, ids: list[int], cache: Any) -> tuple[np.ndarray, Any]:
-        """Logits of the last turn in `ids`, which follow those in `cache` (None at first), and the grown cache."""
+        """Logits of each turn in `ids`, which follow those in `cache` (None at first), and the grown cache."""
+
+    def extend_many(self, jobs: Sequence[tuple[list[int], Any]]) -> Iterator[tuple[np.ndarray, Any]]:
+        """`extend` for each pair of arguments, in order."""
+
+    def cache_bytes(self, cache: Any) -> int:
+        """The size of what `extend` gave."""
 
 
 @dataclass
@@ -37,11 +44,17 @@ class Scores:
     languages: np.ndarray  # empty for a blank turn
     thresholds: np.ndarray  # of upset, in the model that scored the row
     attributions: dict[int, np.ndarray] = field(default_factory=dict)  # how hard each token pulled towards the label
+    logits: np.ndarray | None = None  # only where asked for
 
     @classmethod
     def empty(cls, scheme: LabelScheme, size: int) -> "Scores":
         probabilities = np.full((size, len(scheme.labels)), np.nan, np.float32)
         return cls(scheme, probabilities, np.zeros(size, bool), np.zeros(size, "U3"), np.full(size, scheme.threshold))
+
+    def part(self, rows: slice) -> "Scores":
+        """Those lines, without attributions."""
+        arrays = (self.probabilities[rows], self.cut[rows], self.languages[rows], self.thresholds[rows])
+        return Scores(self.scheme, *arrays, logits=None if self.logits is None else self.logits[rows])
 
     @property
     def labels(self) -> list[str]:
@@ -92,6 +105,7 @@ class Scorer:
         attributions: bool = False,
         progress: bool = False,
         shard: tuple[int, int] = (0, 1),
+        logits: bool = False,
     ) -> Scores:
         """Score the numbered turns of a table of `size` rows.
 
@@ -99,6 +113,7 @@ class Scorer:
         is too.
         """
         scores = Scores.empty(self.scheme, size)
+        scores.logits = scores.probabilities.copy() if logits else None
         with progress_bar(size // shard[1], "turns", progress) as advance:
             for number, group in groupby(turns, key=_Groups()):
                 if number % shard[1] == shard[0]:
@@ -109,9 +124,12 @@ class Scorer:
 
     def fill(self, scores: Scores, turns: Iterable[Turn], attributions: bool = False) -> Iterator[int]:
         """Run this model, whatever the language. Yields how many turns each batch has added."""
+        for batch in self.batches(turns):
+            yield _record(scores, self.scheme, *batch, attributions)
+
+    def batches(self, turns: Iterable[Turn]) -> Iterator[Batch]:
         for block in _blocks(self.tokenizer.chunks(turns)):
-            for batch in self.engine.run(block):
-                yield _record(scores, self.scheme, *batch, attributions)
+            yield from self.engine.run(block)
 
     def _divide(self, turns: Iterable[Turn], scores: Scores) -> Iterable[tuple["Scorer", list[Turn]]]:
         """Each model with its turns, which are all the context that it sees. Notes their languages in `scores`."""
@@ -162,8 +180,12 @@ def _record(
     probabilities, new = scheme.probabilities(turn_logits), 0
     for row, slot, offset, turn in places(rows):
         own, earlier = probabilities[row, slot], scores.probabilities[turn.row]
-        if not isnan(earlier[0]):  # another passage of the same turn
-            scores.probabilities[turn.row] = scheme.strongest([earlier, own])
+        is_first = isnan(earlier[0])  # else this is another passage of the same turn
+        strongest = own if is_first else scheme.strongest([earlier, own])
+        if scores.logits is not None and strongest is own:
+            scores.logits[turn.row] = turn_logits[row, slot]
+        if not is_first:
+            scores.probabilities[turn.row] = strongest
             scores.attributions.pop(turn.row, None)
             continue
         new += 1

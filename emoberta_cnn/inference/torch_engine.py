@@ -1,6 +1,7 @@
 """Runs the model in PyTorch, on whichever device holds it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,13 @@ class TorchEngine:
 
     def extend(self, ids: list[int], cache: Any) -> tuple[np.ndarray, Any]:
         cache = DynamicCache() if cache is None else cache
-        return self._forward({"input_ids": np.array([ids])}, cache).logits[0].float().cpu().numpy(), cache
+        return self._forward({"input_ids": np.array([ids])}, cache).turn_logits[0].float().cpu().numpy(), cache
+
+    def extend_many(self, jobs: Sequence[tuple[list[int], Any]]) -> Iterator[tuple[np.ndarray, Any]]:
+        return starmap(self.extend, jobs)
+
+    def cache_bytes(self, cache: Any) -> int:
+        return sum(layer.keys.nbytes + layer.values.nbytes for layer in cache.layers)
 
     @torch.inference_mode()
     def _forward(self, inputs: dict[str, np.ndarray], cache: Any = None) -> Any:
