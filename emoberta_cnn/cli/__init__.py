@@ -9,11 +9,12 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from emoberta_cnn.cli import augment, evaluate, export, predict, push, train
+from emoberta_cnn.cli import augment, evaluate, export, predict, push, serve, train
 from emoberta_cnn.errors import log
 from emoberta_cnn.output.terminal import printable
+from emoberta_cnn.version import __version__
 
-COMMANDS = (predict, train, evaluate, augment, export, push)
+COMMANDS = (predict, serve, train, evaluate, augment, export, push)
 QUIET = {
     "TRANSFORMERS_VERBOSITY": "error",
     "DATASETS_VERBOSITY": "error",
@@ -32,6 +33,7 @@ class Parser(argparse.ArgumentParser):
 def make_parser(chosen: str = "") -> Parser:
     """Only the `chosen` command gets its flags, since those of `train` come from the model's config."""
     parser = Parser(prog="emoberta-cnn", description="Labels the emotion of every turn in a conversation.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in COMMANDS:
         name = module.__name__.rpartition(".")[2]
