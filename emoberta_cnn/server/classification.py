@@ -20,7 +20,7 @@ FUNCTIONS: dict[str, Any] = {
 
 
 class Parameters(BaseModel):
-    top_k: int | None = Field(None, ge=1)
+    top_k: int | None = Field(default=None, ge=1)
     function_to_apply: Literal["softmax", "sigmoid", "none"] | None = None
 
 
