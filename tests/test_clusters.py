@@ -56,7 +56,7 @@ def test_map_runs_in_two_processes_and_caches_until_the_model_changes(model_dir,
 
 PINNED = """
 import os, pickle, sys, emoberta_cnn
-recognizer = emoberta_cnn.load("me/model", engine="torch", revision="v1", token=sys.argv[1])
+recognizer = emoberta_cnn.load("me/model", engine="torch", revision="main", token=sys.argv[1])
 open("recognizer.pickle", "wb").write(pickle.dumps(recognizer))
 print(recognizer.revision)
 
