@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
 
 import pycld2
+from cachetools import LRUCache
 
 from emoberta_cnn.errors import InputError
 from tokenization_emoberta_cnn import Turn, speaker_key
@@ -13,6 +14,7 @@ from tokenization_emoberta_cnn import Turn, speaker_key
 ENGLISH = "en"
 SAMPLE_CHARACTERS = 2000
 RECENT_CHARACTERS = 200
+SPEAKERS = 32  # whose last words are kept
 GUESS_CHARACTERS = 9
 CLEAR_CHARACTERS = 30  # a turn of this length is judged alone
 ANY_LANGUAGE_CHARACTERS = 80
@@ -45,7 +47,7 @@ class LanguageTracker:
 
     def __init__(self, given: str | None = None) -> None:
         self.given, self.last = given, ENGLISH
-        self.recent: dict[Hashable, str] = {}
+        self.recent: LRUCache[Hashable, str] = LRUCache(SPEAKERS)
 
     def add(self, speaker: Hashable, text: str) -> str:
         if self.given:

@@ -26,7 +26,8 @@ class WordFinder:
         words = list(re.finditer(r"\S+", text[:BLOCK_CHARACTERS].translate(PLAIN)))
         if new := list({word[0] for word in words if word[0] not in self.sizes}):
             self.sizes.update(zip(new, map(len, self.tokenizer.encode_texts(new)), strict=True))
-        values, found, start = token_attributions.tolist(), {}, 0
+        found: dict[Span, float] = {}
+        values, start = token_attributions.tolist(), 0
         for word in words:
             stop = start + self.sizes[word[0]]
             if UNSPACED_SCRIPT.search(word[0]):
