@@ -5,10 +5,13 @@ Shapes: B rows, L tokens a row, T turns a row, H the encoder's width, F features
 """
 
 import inspect
+import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -199,6 +202,13 @@ class FirstTokenHead(nn.Module):
         return self.activation(self.dense(states)) * opens[..., None]
 
 
+def match_file_modes(folder: Path) -> None:
+    """Give weights the mode of the config beside them. safetensors lets only their owner read them."""
+    for weights in folder.glob("*.safetensors"):
+        with suppress(OSError):  # not every file system has modes
+            shutil.copymode(folder / "config.json", weights)
+
+
 class EmoBertaCnnPreTrainedModel(PreTrainedModel):
     config_class = EmoBertaCnnConfig
     config: EmoBertaCnnConfig
@@ -214,6 +224,10 @@ class EmoBertaCnnPreTrainedModel(PreTrainedModel):
             "AutoModel": "modeling_emoberta_cnn.EmoBertaCnnModel",
             "AutoModelForSequenceClassification": "modeling_emoberta_cnn.EmoBertaCnnForSequenceClassification",
         }
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        super().save_pretrained(save_directory, *args, **kwargs)
+        match_file_modes(Path(save_directory))
 
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)

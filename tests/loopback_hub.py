@@ -10,9 +10,10 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import yaml
 
-TOKEN = "hf_dummy"
+TOKEN, READ_TOKEN = "hf_dummy", "hf_read_only"
 API = re.compile(r"/api/(model|dataset)s/([^/]+/[^/]+)(?:/([\w-]+)(?:/[^/]+(?:/(.*))?)?)?")
 FILE = re.compile(r"/(datasets/)?([^/]+/[^/]+)/resolve/[^/]+/(.*)")
+WRITE = re.compile(r"/repos/create|/auth-check/write|/preupload/|/commit/|/objects/batch")
 
 
 @dataclass
@@ -67,8 +68,11 @@ class Handler(BaseHTTPRequestHandler):
             return 200, {}, {}
         if path == "/api/validate-yaml":
             return 200, {}, {}
-        if self.headers.get("Authorization") != f"Bearer {TOKEN}":
+        token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        if token not in (TOKEN, READ_TOKEN):
             return 401, {"error": "Invalid credentials"}, {}
+        if token == READ_TOKEN and WRITE.search(path):
+            return 403, {"error": "This token can only read"}, {}
         if path == "/api/repos/create":
             return self.create(json.loads(body))
         if path.endswith("/info/lfs/objects/batch"):
@@ -83,6 +87,8 @@ class Handler(BaseHTTPRequestHandler):
                 {},
             )
         if (match := API.fullmatch(path)) and (repo := hub.repos.get(match.group(1, 2))):
+            if match[3] == "revision" and path.rpartition("/")[2] not in ("main", repo.commit):
+                return 404, {}, {"X-Error-Code": "RevisionNotFound"}
             return self.api(repo, *match.groups()[1:], body)
         if (match := FILE.fullmatch(path)) and (repo := hub.repos.get(("dataset" if match[1] else "model", match[2]))):
             if match[3] not in repo.files:

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 import yaml
-from loopback_hub import TOKEN, Hub, Repo
+from loopback_hub import READ_TOKEN, TOKEN, Hub, Repo
 from tiny import LABELS, python
 
 NO_EXPORT = "import datasets; datasets.config.USE_PARQUET_EXPORT = False\n"  # it would call an outside host
@@ -100,7 +100,7 @@ for name in ({str(model_dir)!r}, "me/parts", "me/trained", "me/ours"):
 def test_nothing_goes_to_a_public_repo_unasked_and_a_bad_token_shows_before_training(
     hub, run, backbones, tickets, tmp_path
 ):
-    hub.repos["dataset", "me/open"] = Repo(private=False)
+    hub.repos["dataset", "me/open"], hub.repos["model", "me/mine"] = Repo(private=False), Repo(private=True)
     words = ("train", "--data", str(tickets), "--backbone", backbones["bert"], "-o", "out", "--push-to-hub")
     train = f"refused{words}"
     lines = run(f"""
@@ -110,6 +110,61 @@ os.environ["HF_TOKEN"] = "hf_wrong"
 {train}
 del os.environ["HF_TOKEN"]
 {train}
+os.environ["HF_TOKEN"] = {READ_TOKEN!r}
+refused(*{words}, "--hub-model-id", "me/mine")
 """).splitlines()
     assert "--public" in lines[0] and "401" in lines[1] and "needs a Hub token" in lines[2]
+    assert "may not write to me/mine (403)" in lines[3]
     assert not hub.repos["dataset", "me/open"].files and not (tmp_path / "out").exists()
+
+
+def test_edited_cards_survive_and_what_was_downloaded_works_without_the_hub(hub, run, model_dir, tickets, tmp_path):
+    lines = run(f"""
+import sys
+from pathlib import Path
+from huggingface_hub import get_session, hf_hub_download, upload_file
+from huggingface_hub.errors import HTTPError
+from emoberta_cnn.data.loading import load_data
+from emoberta_cnn.models.store import resolve
+
+def edit_folder(folder):
+    card = Path(folder, "README.md")
+    card.write_text(card.read_text().replace("---\\n", "---\\nlicense: mit\\n", 1))
+
+def edit_hub(repo, kind, old="", new=""):
+    text = Path(hf_hub_download(repo, "README.md", repo_type=kind)).read_text().replace(old, new)
+    text += "\\n## Contact\\n\\nAsk Ana.\\n"
+    upload_file(path_or_fileobj=text.encode(), path_in_repo="README.md", repo_id=repo, repo_type=kind)
+
+cli("export", {str(model_dir)!r}, "model")
+edit_folder("model")
+cli("push", "model", "me/model")
+edit_hub("me/model", "model")
+cli("push", {str(model_dir)!r}, "me/model")
+
+cli("augment", {str(tickets)!r}, "-o", "balanced", "--balance", 70, "--method", "swap")
+edit_folder("balanced")
+cli("push", "balanced", "me/chats")
+edit_hub("me/chats", "dataset", "- config_name: balanced-70\\n", "- config_name: balanced-70\\n  default: true\\n")
+cli("push", {str(tickets)!r}, "me/chats")
+
+commit = resolve("me/model").revision
+cli("export", "me/model", "pinned", "--revision", commit)
+refused("export", "me/model", "other", "--revision", "v9")
+print(commit, load_data("me/chats").info["config"])
+
+def refuse(*args, **kwargs):
+    raise sys.modules[HTTPError.__module__.partition(".")[0]].ProxyError("403 Forbidden")
+
+type(get_session()).send = refuse
+data = load_data("me/chats")
+print(resolve("me/model").revision, data.info["config"])
+print(len(data.table("train")))
+refused("push", "me/chats", "me/copy", "--subset", "original")
+""").splitlines()
+    model, data = hub.repos["model", "me/model"], hub.repos["dataset", "me/chats"]
+    cards = [repo.files["README.md"].decode() for repo in (model, data)] + [(tmp_path / "pinned/README.md").read_text()]
+    assert all("license: mit" in card and card.count("Ask Ana.") == card.count("\n## Use") == 1 for card in cards)
+    assert 'model="me/model"' in cards[0] and "| original | train |" in cards[1] and "| balanced-70 |" in cards[1]
+    assert "no such revision" in lines[0] and lines[1] == lines[2] == f"{model.commit} balanced-70"
+    assert int(lines[3]) >= 210 and "me/chats is not in the cache" in lines[4]

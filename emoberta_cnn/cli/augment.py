@@ -17,8 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from emoberta_cnn.augmentation.run import augment
+    from emoberta_cnn.hub.errors import hub_errors
 
     hide_library_bars()
-    info = augment(given_data(args), args.output_dir, **given(args, AugmentOptions, ReadOptions))
+    with hub_errors():
+        info = augment(given_data(args), args.output_dir, **given(args, AugmentOptions, ReadOptions))
     for name, split in info["splits"].items():
         print(printable(f"{name}: " + ", ".join(f"{label} {count:,}" for label, count in split["labels"].items())))

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from emoberta_cnn.cli.flags import MODEL_HELP, add_scores, hide_library_bars
 from emoberta_cnn.errors import log
+from emoberta_cnn.models.store import resolve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=MODEL_HELP)
-    parser.add_argument("folder", metavar="DIR", type=Path, help="a new folder")
+    parser.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
+    parser.add_argument("--revision", help="a branch, tag or commit of a Hub model")
     parser.add_argument("--slim", action="store_true", help="keep only what differs from the backbone, in fp16")
     add_scores(parser)
 
@@ -18,5 +20,5 @@ def run(args: argparse.Namespace) -> None:
     from emoberta_cnn.hub.export import export
 
     hide_library_bars()
-    export(args.model, args.folder, args.scores, args.slim)
+    export(resolve(args.model, args.revision), args.folder, args.scores, args.slim)
     log.info("Wrote %s.", args.folder)

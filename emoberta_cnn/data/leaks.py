@@ -17,9 +17,9 @@ Lines = frozenset[tuple[str, ...]]
 def drop_leaks(train: Dataset, held_out: Iterable[Dataset]) -> tuple[Dataset, int]:
     """`train` without the conversations that also stand in `held_out`, or copy one that does; and their number."""
     groups = list(conversations(train))
-    lines = [_lines(rows) for rows in groups]
+    lines = [plain_lines(rows) for rows in groups]
     originals = {own for own, rows in zip(lines, groups, strict=True) if not rows[0].get("source_conversation")}
-    held = {_lines(rows) for table in held_out for rows in conversations(table)}
+    held = {plain_lines(rows) for table in held_out for rows in conversations(table)}
     counts = Counter(line for own in originals | held for line in own)
     holders = defaultdict(list)
     for other in held:
@@ -38,7 +38,7 @@ def drop_leaks(train: Dataset, held_out: Iterable[Dataset]) -> tuple[Dataset, in
     return from_conversations(kept, train) if leaked else train, len(groups) - len(kept)
 
 
-def _lines(rows: list[Record]) -> Lines:
+def plain_lines(rows: list[Record]) -> Lines:
     """Case, punctuation and spacing differ between copies of a corpus. An augmented turn counts as its source."""
     texts = (row.get("source_text") or row["text"] for row in rows)
     return frozenset(words for text in texts if (words := tuple(re.findall(r"\w+", text.translate(PLAIN).lower()))))

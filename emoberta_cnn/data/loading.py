@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import datasets
 from datasets import Dataset, DatasetDict
 
 from emoberta_cnn.data import stored
 from emoberta_cnn.data.corpora.credits import CORPORA
 from emoberta_cnn.data.corpora.files import FILES, corpus_file
 from emoberta_cnn.data.corpora.voted import VOTED
+from emoberta_cnn.data.hub_data import load_from_hub
 from emoberta_cnn.data.labels import WEIGHTS
 from emoberta_cnn.data.options import FORMATS, ReadOptions
 from emoberta_cnn.data.source import read
@@ -95,17 +95,5 @@ def _folder(folder: Path, options: ReadOptions) -> Data:
 def _from_hub(name: str, options: ReadOptions) -> Data:
     if not is_hub_id(name) or Path(name).suffix.lower()[1:] in (*FORMATS, "txt", "md", "zip", "gz"):
         raise InputError(f"no such file or folder: {name} (the corpora are {', '.join(CORPORA)})")
-    # Read the repo's own files. The Parquet export is a second service, which a private Hub does not have.
-    export, datasets.config.USE_PARQUET_EXPORT = datasets.config.USE_PARQUET_EXPORT, False
-    try:
-        configs = [options.subset] if options.subset else datasets.get_dataset_config_names(name)
-        if len(configs) > 1 and "default" not in configs:
-            raise InputError(f"{name} has several configs; choose with --subset: {', '.join(configs)}")
-        config = "default" if "default" in configs else configs[0]
-        splits = datasets.load_dataset(name, config)
-    except (OSError, RuntimeError) as error:
-        raise InputError(f"{name} is not a file or folder, and the Hub did not give it: {error}") from error
-    finally:
-        datasets.config.USE_PARQUET_EXPORT = export
-    info = stored.hub_info(name, config)
+    splits, info = load_from_hub(name, options.subset)
     return Data(load_data(splits, options).loaders, CORPORA.get(info.get("corpus", "")), name, info)

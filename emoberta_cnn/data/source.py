@@ -1,9 +1,10 @@
 """A user's conversations, from any reader: the rows as they came, and the turns in order."""
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import groupby
+from tempfile import gettempdir
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from emoberta_cnn.data.readers import open_documents, read_rows
 from emoberta_cnn.data.readers.documents import Document
 from emoberta_cnn.data.readers.file import Record
 from emoberta_cnn.data.spool import Spool
-from emoberta_cnn.errors import InputError, log
+from emoberta_cnn.errors import InputError, log, writing
+from emoberta_cnn.files import TEMP_REMEDY
 from tokenization_emoberta_cnn import Turn, speaker_key
 
 FILE = "source_file"  # a column that the rows gain when there are several files
@@ -96,7 +98,7 @@ class Source:
 
     def _add(self, document: Document, options: ReadOptions, labels: bool) -> None:
         rows, raw, start = read_rows(document, options), Spool(), len(self.records)
-        with raw.file:
+        with closing(raw):
             columns = spool_records(rows, raw)
             if not len(raw):
                 if self.is_several:
@@ -144,9 +146,10 @@ def read(
 ) -> Iterator[Source]:
     """`data` is a file, a folder, several `Files`, `-` for standard input, a DataFrame or a Dataset."""
     options, spool = options or ReadOptions(), Spool()
-    with spool.file:
-        with open_documents(data, options) as documents:
+    with closing(spool):
+        with writing(gettempdir(), TEMP_REMEDY), open_documents(data, options) as documents:
             source = Source(documents, spool, options, labels)
+            spool.file.flush()
         if announce:
             count = source.codes.max() + 1
             log.info(

@@ -1,6 +1,7 @@
 """The splits of a data set, and holding out a dev split where there is none."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 from datasets import Dataset
 
 from emoberta_cnn.data.corpora.credits import Corpus
-from emoberta_cnn.data.table import Splits, column, conversations, from_conversations
+from emoberta_cnn.data.labels import WEIGHTS, label_weights
+from emoberta_cnn.data.leaks import plain_lines
+from emoberta_cnn.data.table import Record, Splits, conversations, from_conversations
 from emoberta_cnn.errors import InputError, log
 
 WHOLE = "all"  # the one split of data that has none
@@ -52,26 +55,62 @@ class Data:
 
 
 def hold_out(table: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]:
-    """Split by conversation into train and dev. Copies of a held-out conversation go in neither."""
+    """Split by conversation into train and dev. Train keeps every label. Copies of what is held out go in neither."""
     groups = list(conversations(table))
     originals = [rows for rows in groups if not rows[0].get("source_conversation")]
     labelled = [rows for rows in originals if any(row["label"] for row in rows)]
     if len(groups) == len(labelled) == 1:
-        return _hold_out_end(table, share)
+        return _hold_out_end(table, labelled, share, "There is one conversation")
     if len(labelled) < 2:
         raise InputError("need two or more labelled conversations, to hold one out; see --conversation-column")
-    held = {rows[0]["conversation"] for rows in random.Random(seed).sample(labelled, _count(share, len(labelled)))}
+    rng, wanted = random.Random(seed), _count(share, len(labelled))
+    drawn, reserves = (rng.sample(range(len(labelled)), size) for size in (wanted, len(labelled)))
+    candidates = [labelled[index] for index in dict.fromkeys([*drawn, *reserves])]
+    held = {rows[0]["conversation"] for rows in _spare(candidates, wanted)}
+    if not held:
+        return _hold_out_end(table, labelled, share, "Each conversation has a label that no other has")
     train = [rows for rows in groups if held.isdisjoint({rows[0]["conversation"], rows[0].get("source_conversation")})]
     log.info("Held out %d of %d labelled conversations as dev.", len(held), len(labelled))
     dev = (rows for rows in labelled if rows[0]["conversation"] in held)
     return from_conversations(train, table), from_conversations(dev, table)
 
 
-def _hold_out_end(table: Dataset, share: float) -> tuple[Dataset, Dataset]:
-    rows = [row for row, label in enumerate(column(table, "label")) if label]
-    cut = rows[-max(1, _count(share, len(rows)))]
-    log.info("There is one conversation, so its last %d turns are held out as dev.", len(table) - cut)
-    return table.select(range(cut)), table.select(range(cut, len(table)))
+def _hold_out_end(table: Dataset, labelled: list[list[Record]], share: float, reason: str) -> tuple[Dataset, Dataset]:
+    """Split by turn: dev is the last turns that train can spare, with the unlabelled ones among them as context."""
+    rows = [row | {"place": place} for place, row in enumerate(table.to_list())]
+    sources = {own[0]["conversation"] for own in labelled}
+    own = [row for row in rows if row["conversation"] in sources]
+    candidates = [[row] for row in reversed(own) if row["label"]]
+    held = {row["place"] for (row,) in _spare(candidates, _count(share, len(candidates)))}
+    if not held:
+        raise InputError("no label has two different turns, so none can be held out as dev; see --label-column")
+    cut = min(held)
+    held |= {row["place"] for row in own if row["place"] > cut and not row["label"]}
+    log.info("%s, so %d turns at the end are held out as dev.", reason, len(held))
+    touched = {rows[place]["conversation"] for place in held}
+    train = [row["place"] for row in rows if row["place"] not in held and row.get("source_conversation") not in touched]
+    return table.select(train), table.select(sorted(held))
+
+
+def _spare(candidates: list[list[Record]], wanted: int) -> list[list[Record]]:
+    """The first `wanted` groups of turns that can go without taking a label's last example along.
+
+    Groups with the same text count as one, since the twin of a held-out one is later dropped as a leak.
+    """
+    examples = [
+        {(label, lines) for row in rows for label in label_weights(row["label"], row.get(WEIGHTS))}
+        for rows, lines in zip(candidates, map(plain_lines, candidates), strict=True)
+    ]
+    left = set().union(*examples)
+    counts = Counter(label for label, _ in left)
+    spared: list[list[Record]] = []
+    for rows, own in zip(candidates, examples, strict=True):
+        labels = [label for label, _ in own & left]
+        if len(spared) < wanted and all(counts[label] > 1 for label in labels):
+            spared.append(rows)
+            counts.subtract(labels)
+            left -= own
+    return spared
 
 
 def _count(share: float, total: int) -> int:

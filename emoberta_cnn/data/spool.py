@@ -4,6 +4,7 @@ import pickle
 import tempfile
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 
@@ -11,6 +12,10 @@ class Spool:
     def __init__(self) -> None:
         self.file = tempfile.TemporaryFile()  # noqa: SIM115
         self.offsets = array("q", [0])
+
+    def close(self) -> None:
+        with suppress(OSError):  # on a full disk, closing tries once more to write rows that nobody will read
+            self.file.close()
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -49,8 +49,9 @@ def read_info(path: Path) -> dict[str, Any]:
     return info if "format_version" in info else {}
 
 
-def hub_info(repo: str, config: str, token: str | None = None) -> dict[str, Any]:
+def hub_info(repo: str, config: str, offline: bool = False) -> dict[str, Any]:
     try:
-        return read_info(Path(hf_hub_download(repo, f"{config}/{INFO_FILE}", repo_type="dataset", token=token)))
+        path = hf_hub_download(repo, f"{config}/{INFO_FILE}", repo_type="dataset", local_files_only=offline)
     except EntryNotFoundError:
         return {}
+    return read_info(Path(path))

@@ -7,8 +7,10 @@ from typing import Any
 
 from datasets import Dataset, Features, Value
 
+from emoberta_cnn.data import limits
 from emoberta_cnn.data.labels import WEIGHTS, is_several, label_weights, normal_label, several_labels, weighted_label
 from emoberta_cnn.data.languages import main_languages, turn_languages
+from emoberta_cnn.errors import InputError
 from tokenization_emoberta_cnn import Turn
 
 COLUMNS = ("conversation", "speaker", "text", "label")
@@ -79,9 +81,17 @@ def shared_votes(table: Dataset) -> Dataset:
 
 
 def map_labels(table: Dataset, mapping: Mapping[str, str | None]) -> Dataset:
-    """Rename labels. One that maps to nothing leaves its turns as context."""
-    if not mapping:
-        return table
+    """The table with the labels to train or score on. One that maps to nothing leaves its turns as context."""
+    mapped = _rename_labels(table, mapping) if mapping else table
+    if len(names := label_names(mapped)) > limits.LABELS:
+        raise InputError(
+            f"the data has {len(names):,} different labels, such as {names[0][:40]!r}, and the limit is "
+            f"{limits.LABELS:,}; name the right column with --label-column, or merge labels"
+        )
+    return mapped
+
+
+def _rename_labels(table: Dataset, mapping: Mapping[str, str | None]) -> Dataset:
     names = {normal_label(old): normal_label(new) for old, new in mapping.items()}
 
     def renamed(record: Record) -> Record:

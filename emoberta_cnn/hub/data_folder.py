@@ -7,7 +7,7 @@ from typing import Any
 from emoberta_cnn.data.stored import INFO_FILE, with_class_labels
 from emoberta_cnn.data.table import Splits
 from emoberta_cnn.files import staged_folder
-from emoberta_cnn.hub.cards import dataset_card
+from emoberta_cnn.hub.cards import CARD, dataset_card
 
 
 def save_folder(splits: Splits, info: dict[str, Any], folder: Path) -> None:
@@ -17,4 +17,4 @@ def save_folder(splits: Splits, info: dict[str, Any], folder: Path) -> None:
             table.to_parquet(draft / f"{name}.parquet")
         (draft / INFO_FILE).write_text(json.dumps(info, indent=1), encoding="utf-8")
         card = dataset_card([info], {"configs": [{"config_name": "default", "data_files": files}]})
-        (draft / "README.md").write_text(card, encoding="utf-8")
+        (draft / CARD).write_text(str(card), encoding="utf-8")

@@ -13,4 +13,4 @@ def hub_errors() -> Iterator[None]:
     try:
         yield
     except HTTPError as error:
-        raise InputError(f"the Hub refused or could not be reached: {error}") from error
+        raise InputError(f"the Hub refused or is out of reach; check the token and connection: {error}") from error

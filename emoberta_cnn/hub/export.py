@@ -8,14 +8,16 @@ from typing import Any
 
 from huggingface_hub import hf_hub_download
 
+from emoberta_cnn.data.downloads import downloading
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.evaluation.titles import TITLES
 from emoberta_cnn.files import staged_folder
-from emoberta_cnn.hub.cards import model_card
+from emoberta_cnn.hub.card_edits import keep_edits
+from emoberta_cnn.hub.cards import CARD, model_card, stored_model_card
 from emoberta_cnn.models import slim
 from emoberta_cnn.models.encoders import load_encoder
 from emoberta_cnn.models.loading import load_model
-from emoberta_cnn.models.store import RUN_RECORD, ModelName, resolve
+from emoberta_cnn.models.store import LICENCE_FILES, RUN_RECORD, ModelName, resolve
 
 CARD_SCORES = ("data", "split", "turns", "contaminated", "weighted_f1", "macro_f1", "accuracy", "ece")
 
@@ -46,7 +48,11 @@ def export(
                 shutil.copyfile(source / "curves.png", draft / "curves.png")
         (draft / RUN_RECORD).write_text(json.dumps(record), encoding="utf-8")
         card = model_card(model.config, record, repo, as_slim)
-        (draft / "README.md").write_text(card, encoding="utf-8")
+        if not stored.bundled:
+            card = keep_edits(card, stored_model_card(stored), stored.name)
+        (draft / CARD).write_text(str(card), encoding="utf-8")
+        for licence in filter(Path.is_file, source.glob(LICENCE_FILES)):
+            shutil.copyfile(licence, draft / licence.name)
 
 
 def _scores(path: Path) -> dict[str, Any]:
@@ -60,7 +66,8 @@ def _save_slim(model: Any, source: Path, folder: Path) -> None:
     if not model.config.lineage:
         raise InputError("a slim model needs a backbone from the Hub, and this one's was a local folder")
     backbone = model.config.lineage[0]
-    revision = Path(hf_hub_download(backbone, "config.json")).parent.name  # the cache names a snapshot by its commit
+    with downloading(backbone):
+        revision = Path(hf_hub_download(backbone, "config.json")).parent.name  # a snapshot is named by its commit
     encoder, _ = load_encoder(backbone, revision, model.config.backbone_config)
     model.config.to_json_file(folder / "config.json")
     slim.save(model, encoder, source, folder, {"backbone": backbone, "revision": revision})

@@ -4,13 +4,15 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
 import tokenization_emoberta_cnn
-from emoberta_cnn.errors import InputError, log
-from emoberta_cnn.files import cache_folder, staged
+from emoberta_cnn.errors import NO_RIGHT, NO_ROOM, InputError, WriteError, log, writing
+from emoberta_cnn.files import CACHE_REMEDY, cache_folder, remove_abandoned, staged
 from emoberta_cnn.inference import ENGINES
+from emoberta_cnn.inference.manifest import is_intact, write_manifest
 from emoberta_cnn.inference.scoring import Scorer
 from emoberta_cnn.models.scheme import LabelScheme
 from emoberta_cnn.models.store import ModelName, StoredModel, resolve
@@ -22,6 +24,7 @@ WIDTH = "width.txt"  # the encoder's. Families name it differently in a config, 
 HERE, HUB_LAYER = Path(__file__).parent, Path(tokenization_emoberta_cnn.__file__).parent
 GRAPH_SOURCES = (
     *(HERE / name for name in ("onnx_export.py", "onnx_ops.py", "quantisation.py", "sample.txt")),
+    HERE / "manifest.py",
     HERE.parent / "models" / "encoders.py",
     HUB_LAYER / "configuration_emoberta_cnn.py",
     HUB_LAYER / "modeling_emoberta_cnn.py",
@@ -41,7 +44,14 @@ def open_scorer(model: ModelName, engine: str = "auto", device: str | None = Non
     from emoberta_cnn.inference.onnx_engine import OnnxEngine, weight_levels
 
     checked = engine == "auto" and stored.int8_levels and weight_levels() >= stored.int8_levels
-    built = _build(stored, weight_levels() if checked or engine == "int8" else None)
+    try:
+        built = _build(stored, weight_levels() if checked or engine == "int8" else None)
+    except WriteError as error:
+        if engine != "auto":
+            raise
+        scorer = _torch_scorer(stored, "cpu")
+        log.warning("Using the slower torch engine: %s.", error)
+        return scorer
     runner = OnnxEngine(built / GRAPH, int((built / WIDTH).read_text(encoding="utf-8")))
     return Scorer(_tokenizer(built), runner, LabelScheme.from_config(stored.config))
 
@@ -53,7 +63,7 @@ def _tokenizer(built: Path) -> EmoBertaCnnTokenizer:
 
 
 def _device() -> str:
-    if version("torch").endswith("+cpu"):  # spares a second of importing
+    if sys.platform == "darwin" or version("torch").endswith("+cpu"):  # spares a second of importing
         return "cpu"
     from emoberta_cnn.devices import best_device
 
@@ -64,13 +74,13 @@ def _device() -> str:
 def _torch_scorer(stored: StoredModel, name: str) -> Scorer:
     import torch
 
+    from emoberta_cnn.devices import device_fault
     from emoberta_cnn.inference.torch_engine import TorchEngine
     from emoberta_cnn.models.loading import load_model
 
-    try:
-        device = torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError) as error:
-        raise InputError(f"cannot use the device {name}: {error}") from error
+    if fault := device_fault(name):
+        raise InputError(f"cannot use the device {name}: {fault}; use --device cpu")
+    device = torch.device(name)
     model, tokenizer = load_model(stored)
     if device.type == "cuda":
         for parameter in model.parameters():  # not the buffers: rotary frequencies need their precision
@@ -79,14 +89,18 @@ def _torch_scorer(stored: StoredModel, name: str) -> Scorer:
 
 
 def _build(stored: StoredModel, levels: int | None) -> Path:
-    """The cache folder with this model's graph and tokenizer, made if need be."""
+    """The cache folder with this model's graph and tokenizer, made if it is missing or damaged."""
     from filelock import FileLock
 
     cache = cache_folder("engines")
     built = cache / _graph_key(stored, levels)
-    if not built.exists():
-        with FileLock(cache / "building.lock"):
-            if not built.exists():
+    if not is_intact(built):
+        with writing(cache, CACHE_REMEDY, NO_RIGHT + NO_ROOM), FileLock(cache / "building.lock"):
+            if not is_intact(built):
+                remove_abandoned(cache)
+                if built.exists():
+                    log.warning("The cached graph in %s is damaged, and is built again.", built)
+                    shutil.rmtree(built)
                 _export(stored, levels, built)
                 graphs = sorted((each.parent for each in cache.glob(f"[!.]*/{GRAPH}")), key=os.path.getmtime)
                 for old in graphs[:-KEPT_GRAPHS]:
@@ -106,6 +120,7 @@ def _export(stored: StoredModel, levels: int | None, built: Path) -> None:
         tokenizer.save_pretrained(draft)
         (draft / WIDTH).write_text(str(model.config.backbone_config.hidden_size), encoding="utf-8")
         export(model, tokenizer, draft / GRAPH, levels)
+        write_manifest(draft)
 
 
 def _graph_key(stored: StoredModel, levels: int | None) -> str:

@@ -1,15 +1,20 @@
 """What the toolkit needs to know of an encoder's insides. No other file names an encoder's modules."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from configuration_emoberta_cnn import BACKBONES
-from emoberta_cnn.errors import InputError
+from emoberta_cnn.data.downloads import hub_or_cache
+from emoberta_cnn.errors import InputError, UnavailableError
+from emoberta_cnn.models.damage import naming_damage
 
 
 class Family:
@@ -95,19 +100,37 @@ def family_of(encoder: Any) -> Family:
     return FAMILIES[BACKBONES[encoder.config.model_type].family]
 
 
+@contextmanager
+def opening(name: str, revision: str | None = None) -> Iterator[str]:
+    """Gives what `from_pretrained` should open for a public or local model, and turns its faults into one line.
+
+    Without the Hub that is the cache's own folder: even with `local_files_only`, `AutoModel` would go on asking.
+    """
+    local = Path(name).is_dir()
+    cached = None if local else try_to_load_from_cache(name, "config.json", revision=revision)
+    folder = Path(name) if local else Path(cached).parent if isinstance(cached, str) else None
+    with nullcontext(False) if local else hub_or_cache(name, "config.json", revision) as offline, naming_damage(folder):
+        if offline and not folder:
+            raise FileNotFoundError(name)
+        yield str(folder) if offline else name
+
+
 def load_encoder(name: str, revision: str | None = None, config: Any = None) -> tuple[Any, Any]:
     """The encoder and tokenizer of a public or local model. Any head that it has is left behind."""
-    config = config or AutoConfig.from_pretrained(name, revision=revision)
-    options: dict[str, Any] = {"dtype": torch.float32, "output_loading_info": True}
-    options |= BACKBONES[config.model_type].options
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()  # it would warn of the head that is left behind; missing weights are checked below
-    try:
-        encoder, report = AutoModel.from_pretrained(name, revision=revision, config=config, **options)
-    finally:
-        logging.set_verbosity(verbosity)
+    with opening(name, revision) as source:
+        config = config or AutoConfig.from_pretrained(source, revision=revision)
+        options = {"dtype": torch.float32, "output_loading_info": True, **BACKBONES[config.model_type].options}
+        verbosity = logging.get_verbosity()
+        logging.set_verbosity_error()  # it would warn of the head left behind; missing weights are checked below
+        try:
+            encoder, report = AutoModel.from_pretrained(source, revision=revision, config=config, **options)
+        finally:
+            logging.set_verbosity(verbosity)
+        tokenizer = AutoTokenizer.from_pretrained(source, revision=revision)
     check_complete(name, report)
-    return encoder, AutoTokenizer.from_pretrained(name, revision=revision)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # without its files, transformers makes an empty one
+        raise UnavailableError(f"{name} lacks its tokenizer's files; copy them in, or run once with a connection")
+    return encoder, tokenizer
 
 
 def check_complete(name: str, report: dict[str, Any]) -> None:

@@ -10,11 +10,12 @@ from transformers import PreTrainedConfig
 
 from configuration_emoberta_cnn import EmoBertaCnnConfig, check_backbone
 from emoberta_cnn.data.labels import normal_label
-from emoberta_cnn.errors import InputError
+from emoberta_cnn.errors import InputError, UnavailableError
 from emoberta_cnn.files import is_hub_id
 from emoberta_cnn.models import slim
 from emoberta_cnn.models.adapters import merge_adapter
-from emoberta_cnn.models.encoders import check_complete, load_encoder
+from emoberta_cnn.models.damage import naming_damage
+from emoberta_cnn.models.encoders import check_complete, load_encoder, opening
 from emoberta_cnn.models.scheme import LabelScheme
 from emoberta_cnn.models.store import ADAPTER_CONFIG, BUNDLED, MODEL_TYPE, SLIM_WEIGHTS, ModelName, StoredModel, resolve
 from modeling_emoberta_cnn import EmoBertaCnnForSequenceClassification as Classifier
@@ -26,6 +27,11 @@ Loaded = tuple[Classifier, EmoBertaCnnTokenizer]
 def load_model(name: ModelName) -> Loaded:
     """An ordinary fp32 model. The installed classes run it, so no code from the checkpoint is executed."""
     stored = resolve(name)
+    with naming_damage(stored.folder):
+        return _load(stored)
+
+
+def _load(stored: StoredModel) -> Loaded:
     folder = stored.folder
     if stored.base:
         base, vocabulary = load_model(stored.base)
@@ -37,6 +43,8 @@ def load_model(name: ModelName) -> Loaded:
         model = Classifier(config, encoder)
         slim.apply(model, folder)
         return model.eval(), EmoBertaCnnTokenizer.from_backbone(vocabulary, config)
+    if not (folder / "tokenizer.json").is_file():
+        raise UnavailableError(f"{folder} has no tokenizer.json; save or copy the model's tokenizer there too")
     model, report = Classifier.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)  # type: ignore[misc]
     check_complete(stored.name, report)  # type: ignore[has-type]
     return model, EmoBertaCnnTokenizer.from_pretrained(folder)
@@ -102,7 +110,8 @@ def _model_type(name: str) -> str:
         return MODEL_TYPE  # `resolve` checks its base
     if not Path(name).is_dir() and "/" in name and not is_hub_id(name):
         raise InputError(f"no model folder at {name}")
-    settings, _ = PreTrainedConfig.get_config_dict(name)
+    with opening(name) as source:
+        settings, _ = PreTrainedConfig.get_config_dict(source)
     if "model_type" not in settings:
         raise InputError(f"{name} is not a transformers model: it has no config.json with a model_type")
     return settings["model_type"]

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.models.store import SLIM_WEIGHTS
+from modeling_emoberta_cnn import match_file_modes
 
 LORA_FACTORS = "lora.safetensors"  # beside a merged model: `<weight>:up` @ `<weight>:down` is what was added
 ENCODER = "emoberta.backbone."
@@ -26,6 +27,11 @@ def lora_factors(folder: Path) -> dict[str, Tensor]:
     return {name: tensor.float() for name, tensor in stored.items() if ":" in name}
 
 
+def save_tensors(tensors: dict[str, Tensor], path: Path, metadata: dict[str, str] | None = None) -> None:
+    save_file(tensors, path, metadata)
+    match_file_modes(path.parent)
+
+
 def save(model: nn.Module, encoder: nn.Module, source: Path, folder: Path, metadata: dict[str, str]) -> None:
     factors = lora_factors(source)
     public = {ENCODER + name: tensor for name, tensor in encoder.state_dict().items()}
@@ -38,7 +44,8 @@ def save(model: nn.Module, encoder: nn.Module, source: Path, folder: Path, metad
             kept |= pair
         else:
             kept[name] = tensor
-    save_file({name: tensor.half().contiguous() for name, tensor in kept.items()}, folder / SLIM_WEIGHTS, metadata)
+    halves = {name: tensor.half().contiguous() for name, tensor in kept.items()}
+    save_tensors(halves, folder / SLIM_WEIGHTS, metadata)
 
 
 @torch.no_grad()

@@ -1,19 +1,21 @@
 """Where a MODEL's files are. Light enough to run before torch is imported."""
 
-import json
+import zlib
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import is_hub_id
+from emoberta_cnn.models.damage import BUNDLED_FOLDER, read_json
 
 # Each bundled model, with the least range of int8 weights at which it passes the check in benchmarks/int8.py.
 BUNDLED = {"default": 127, "fast": 63, "multilingual": 63}
 MULTILINGUAL = "multilingual"
 MODEL_TYPE = "emoberta-cnn"
 SLIM_WEIGHTS = "slim.safetensors"
+LICENCE_FILES = "LICEN[CS]E*"
 RUN_RECORD = "run.json"
 ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"  # as PEFT names them
 
@@ -51,15 +53,20 @@ class StoredModel:
 
     @property
     def key(self) -> str:
-        """Changes when the model's files do."""
+        """Changes when the model's files do. That of a bundled or Hub model is the same wherever it is installed."""
         paths = sorted([*self.folder.resolve().glob("*.safetensors"), *self.folder.resolve().glob("*.json")])
-        stats = zip(paths, map(Path.stat, paths), strict=True)
-        own = str([(str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for path, stat in stats])
+        if self.revision:
+            own = f"{self.name}@{self.revision}"
+        elif self.bundled:
+            own = str([(path.name, zlib.crc32(path.read_bytes())) for path in paths])
+        else:
+            stats = zip(paths, map(Path.stat, paths), strict=True)
+            own = str([(str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for path, stat in stats])
         return own + self.base.key if self.base else own
 
     def _json(self, name: str) -> dict[str, Any]:
         path = self.folder / name
-        return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+        return read_json(path) if path.is_file() else {}
 
 
 ModelName = str | Path | StoredModel
@@ -78,6 +85,8 @@ def resolve(name: ModelName, revision: str | None = None, token: str | None = No
         raise InputError(f"a revision applies only to a Hub model, and {name} is {kind}")
     if stored.adapter_config:
         stored = replace(stored, base=_base_of(stored, token))
+    if not stored.config:
+        raise InputError(f"{name} has no config.json; give the folder of a finished run, or of one of its checkpoints")
     if stored.config.get("model_type") != MODEL_TYPE:
         raise InputError(f"{name} is not an EmoBERTa-CNN model; to build one on it, use: train --backbone {name}")
     return stored
@@ -85,7 +94,7 @@ def resolve(name: ModelName, revision: str | None = None, token: str | None = No
 
 def _find(name: str | Path, revision: str | None, token: str | None) -> StoredModel:
     if isinstance(name, str) and name in BUNDLED:
-        return StoredModel(name, Path(__file__).parent.parent / "weights" / name, BUNDLED[name])
+        return StoredModel(name, BUNDLED_FOLDER / name, BUNDLED[name])
     if Path(name).is_dir():
         return StoredModel(str(name), Path(name))
     folder = _download(str(name), revision, token)
@@ -101,7 +110,7 @@ def _base_of(adapter: StoredModel, token: str | None) -> StoredModel:
     try:
         base = _find(name, adapter.adapter_config.get("revision"), token)
     except InputError as error:
-        raise InputError(f"cannot find {name}, the base of the adapter {adapter.name}; {advice}") from error
+        raise InputError(f"cannot find {name}, the base of the adapter {adapter.name}; {advice} ({error})") from error
     if base.adapter_config or base.config.get("model_type") != MODEL_TYPE:
         raise InputError(f"{adapter.name} is an adapter of {name}, which is not a whole EmoBERTa-CNN model")
     return base
@@ -110,11 +119,14 @@ def _base_of(adapter: StoredModel, token: str | None) -> StoredModel:
 def _download(name: str, revision: str | None, token: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
+    from emoberta_cnn.data.downloads import FAULTS, downloading
+
     if not is_hub_id(name):
         raise InputError(f"no model at {name}; give {', '.join(BUNDLED)}, a folder or a Hub id")
+    wanted = ["*.json", "*.safetensors", "README.md", LICENCE_FILES]
+    get = partial(snapshot_download, revision=revision, token=token, allow_patterns=wanted, ignore_patterns=["*/*"])
     try:
-        wanted = ["*.json", "*.safetensors", "README.md"]
-        folder = snapshot_download(name, revision=revision, token=token, allow_patterns=wanted, ignore_patterns=["*/*"])
-        return Path(folder)
-    except OSError as error:
-        raise InputError(f"{name} is not a folder, and the Hub did not give it: {error}") from error
+        return Path(get(name))
+    except FAULTS as error:  # behind a proxy that refuses, or with a read-only cache, the client gives up too soon
+        with downloading(name, error):
+            return Path(get(name, local_files_only=True))

@@ -11,7 +11,7 @@ from emoberta_cnn.data.splits import Data
 from emoberta_cnn.evaluation.answers import Answers
 from emoberta_cnn.evaluation.detection import best_threshold
 from emoberta_cnn.evaluation.matching import collect_answers
-from emoberta_cnn.hub.cards import model_card
+from emoberta_cnn.hub.cards import CARD, model_card
 from emoberta_cnn.models.scheme import EVEN, MULTI_LABEL
 from emoberta_cnn.models.store import RUN_RECORD, StoredModel
 from emoberta_cnn.training import folder, record
@@ -69,7 +69,7 @@ def finish(trainer: TurnTrainer, job: Job, seconds: float) -> dict[str, Any]:
         with folder.finishing(Path(str(trainer.args.output_dir))) as draft:
             trainer.save_merged(draft)
             (draft / RUN_RECORD).write_text(json.dumps(run_record, indent=1), encoding="utf-8")
-            (draft / "README.md").write_text(model_card(model.config, run_record), encoding="utf-8")
+            (draft / CARD).write_text(str(model_card(model.config, run_record)), encoding="utf-8")
             draw_curves(trainer.state.log_history, draft / "curves.png")
     return run_record
 

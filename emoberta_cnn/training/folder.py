@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -12,7 +10,7 @@ from pathlib import Path
 from datasets import Dataset
 
 from emoberta_cnn.errors import InputError
-from emoberta_cnn.files import check_unused, write_text
+from emoberta_cnn.files import check_unused, staged_files, write_text
 from emoberta_cnn.training.recipe import Recipe
 
 UNFINISHED = "unfinished"  # holds the fingerprint of the run that is under way
@@ -48,9 +46,7 @@ def mark_started(folder: Path, run: str) -> None:
 
 @contextmanager
 def finishing(folder: Path) -> Iterator[Path]:
-    """A folder for the final files. They move in with config.json last, so a model that loads is a whole one."""
-    with tempfile.TemporaryDirectory(prefix=".final-", dir=folder) as draft:
-        yield Path(draft)
-        for path in sorted(Path(draft).iterdir(), key=lambda path: path.name == "config.json"):
-            os.replace(path, folder / path.name)
+    """A folder for the final files."""
+    with staged_files(folder) as draft:
+        yield draft
     (folder / UNFINISHED).unlink()

@@ -7,10 +7,10 @@ import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from emoberta_cnn.models.slim import LORA_FACTORS, lora_factors
+from emoberta_cnn.models.slim import LORA_FACTORS, lora_factors, save_tensors
 
 SCALE = 2  # alpha over rank; a power of two, so that the saved factors restore exactly
 
@@ -50,7 +50,7 @@ def save_merged(model: Any, folder: Path) -> None:
         state[name] = state[name] + SCALE * up @ down
     model.save_pretrained(folder, state_dict=state)
     if factors:
-        save_file(factors, folder / LORA_FACTORS)
+        save_tensors(factors, folder / LORA_FACTORS)
 
 
 @torch.no_grad()

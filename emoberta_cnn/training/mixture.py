@@ -23,6 +23,7 @@ from emoberta_cnn.data.table import (
     table_languages,
 )
 from emoberta_cnn.errors import InputError, log
+from emoberta_cnn.hub.errors import hub_errors
 from emoberta_cnn.training.recipe import Recipe
 
 DEV_SHARE = 0.15
@@ -72,6 +73,9 @@ def load_parts(recipe: Recipe, seed: int, upset_data: Data | None = None) -> lis
             part.train = _balanced(part.train, recipe.balance, recipe, seed)
         if recipe.dev_balance and part.dev is not None:
             part.dev = _balanced(part.dev, recipe.dev_balance, recipe, seed)
+    learnt = {label for part in parts for label in label_names(part.train)}
+    if unseen := {label for part in parts if part.dev is not None for label in label_names(part.dev)} - learnt:
+        log.warning("The model will not have these labels, which only dev has: %s.", ", ".join(sorted(unseen)))
     return parts
 
 
@@ -127,7 +131,8 @@ def _balanced(table: Dataset, target: str, recipe: Recipe, seed: int) -> Dataset
     from emoberta_cnn.augmentation.options import AugmentOptions
 
     chosen: dict[str, Any] = {name: getattr(recipe, name) for name in ("method", "mask_model") if getattr(recipe, name)}
-    return balance(table, AugmentOptions(balance=target, seed=seed, cpu_bf16=recipe.cpu_bf16, **chosen))
+    with hub_errors():
+        return balance(table, AugmentOptions(balance=target, seed=seed, cpu_bf16=recipe.cpu_bf16, **chosen))
 
 
 def _passes(groups: list[list[Record]], entry: Entry, rng: random.Random) -> Iterator[list[Record]]:

@@ -10,9 +10,10 @@ from transformers import EarlyStoppingCallback, TrainingArguments, set_seed
 from emoberta_cnn.data import limits
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.table import is_multi_label, label_names
-from emoberta_cnn.errors import InputError, log
+from emoberta_cnn.errors import InputError, log, writing
 from emoberta_cnn.evaluation.contamination import tainted
 from emoberta_cnn.hub.push import open_repo, push_model
+from emoberta_cnn.models.damage import check_files
 from emoberta_cnn.models.encoders import freeze_layers, keep_layers, set_dropout, train_embeddings
 from emoberta_cnn.models.loading import Loaded, new_model, resolve_backbone
 from emoberta_cnn.models.scheme import MULTI_LABEL, LabelScheme
@@ -59,9 +60,11 @@ def train(recipe: str | Path | None = None, **settings: Any) -> dict[str, Any]:
     if arguments.should_save:
         folder.mark_started(output, fingerprint)
     if checkpoint:
+        check_files(Path(checkpoint), f"delete {checkpoint}, and the run goes on from an earlier point")
         log.info("Resuming from %s", checkpoint)
-    seconds = trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None).metrics["train_runtime"]
-    record = finish(trainer, job, seconds)
+    with writing(f"a checkpoint in {output}", "free some space, and run the same command again to resume"):
+        result = trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+    record = finish(trainer, job, result.metrics["train_runtime"])
     if repo and arguments.should_save:
         push_model(output, repo, loaded.public, arguments.hub_token)
     return record

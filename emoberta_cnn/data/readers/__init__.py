@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from emoberta_cnn.data.options import SUFFIXES, Files, ReadOptions
@@ -26,6 +25,7 @@ from emoberta_cnn.data.readers.archives import Unpacker, packed_kind
 from emoberta_cnn.data.readers.documents import Document, find_documents
 from emoberta_cnn.data.readers.file import File, Rows
 from emoberta_cnn.errors import InputError, log
+from emoberta_cnn.files import scratch_folder
 
 TABLES = {
     "csv": delimited.read,
@@ -61,9 +61,9 @@ def open_documents(data: Any, options: ReadOptions) -> Iterator[list[Document]]:
         yield [Document("data", [], table=data)]
         return
     passed_over: Counter[str] = Counter()
-    with TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         names = data if isinstance(data, Files) else [data]
-        yield find_documents(names, Unpacker(Path(scratch), options), passed_over)
+        yield find_documents(names, Unpacker(scratch, options), passed_over)
     for what, count in (+passed_over).items():
         log.info("Passed over %s %s.", f"{count:,}", what)
 
