@@ -161,7 +161,7 @@ data = load_data("me/chats")
 print(resolve("me/model").revision, data.info["config"])
 print(len(data.table("train")))
 refused("push", "me/chats", "me/copy", "--subset", "original")
-""").splitlines()
+""").splitlines()[1:]
     model, data = hub.repos["model", "me/model"], hub.repos["dataset", "me/chats"]
     cards = [repo.files["README.md"].decode() for repo in (model, data)] + [(tmp_path / "pinned/README.md").read_text()]
     assert all("license: mit" in card and card.count("Ask Ana.") == card.count("\n## Use") == 1 for card in cards)
