@@ -5,6 +5,8 @@ import json
 import os
 import shutil
 import sys
+import time
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -105,8 +107,8 @@ def _build(stored: StoredModel, levels: int | None) -> Path:
                 graphs = sorted((each.parent for each in cache.glob(f"[!.]*/{GRAPH}")), key=os.path.getmtime)
                 for old in graphs[:-KEPT_GRAPHS]:
                     shutil.rmtree(old)
-    if os.access(built, os.W_OK):
-        os.utime(built)
+    with suppress(OSError):  # a read-only cache
+        os.utime(built, ns=(time.time_ns(),) * 2)  # the file system's own clock is too coarse to order quick loads
     return built
 
 
