@@ -14,7 +14,7 @@ from emoberta_cnn.data.corpora.files import FILES
 from emoberta_cnn.data.leaks import drop_leaks
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
-from emoberta_cnn.data.table import column, make_table, turn_weights
+from emoberta_cnn.data.table import column, is_multi_label, make_table, shared_votes, turn_weights
 from emoberta_cnn.training.mixture import load_parts
 from emoberta_cnn.training.recipe import load_recipe
 
@@ -130,6 +130,25 @@ def test_maia_is_in_english_and_labels_only_the_customer(tmp_path, monkeypatch):
         ("c", "customer", "mt", None),
         ("c", "agent", "src", None),
     ]
+    monkeypatch.setitem(FILES, "maia-original", replace(FILES["maia-original"], splits={"test": pins}))
+    original = load_data("maia-original", ReadOptions(corpora=str(tmp_path))).table("test")
+    assert column(original, "text") == ["src", "src", "mt"]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "second"),
+    [
+        ("brighter", 'id,text,anger,joy,sadness\ndeu_1,"Ach,\nnein",1,0,1\ndeu_2,Montag,0,0,0\n', {"neutral": 1}),
+        ("xed", "Non !\t1, 2, 6\nOn y va ?\t2, 8\nBravo\t5\n", {"joy": 1}),
+    ],
+)
+def test_several_labels_can_share_one_vote(name, lines, second, pin, tmp_path):
+    (tmp_path / "texts").write_text(lines)
+    pin(name, tmp_path / "texts")
+    several = load_data(name, ReadOptions(corpora=str(tmp_path))).table("test")
+    shared = shared_votes(several)
+    assert is_multi_label(several) and not is_multi_label(shared)
+    assert list(turn_weights(shared)) == [{"anger": 1, "sadness": 1}, second]
 
 
 def test_votes_are_joined_to_their_text_without_nicknames_or_links(tmp_path, monkeypatch):
@@ -151,4 +170,5 @@ def test_the_bundled_votes_are_whole_and_hold_no_outside_text():
     rows = [row for name in voted.SOURCES for row in read_csv(voted.VOTES / f"{name}.csv")]
     totals = Counter(sum(int(row[label] or 0) for label in EKMAN) for row in rows)
     assert totals.keys() == {0, 10} and totals[10] >= 25_000 and not any("text" in row for row in rows)
-    assert {sum(own.values()) for own in turn_weights(load_data("written-chats").table("all"))} == {10}
+    for name in ("written-chats", "translated-chats"):
+        assert {sum(own.values()) for own in turn_weights(load_data(name).table("all"))} == {10}

@@ -195,9 +195,11 @@ def test_without_the_hub_a_backbone_comes_from_the_cache_or_fails_at_once(backbo
         load_encoder("me/tiny", COMMIT)
 
 
-def test_a_revision_is_refused_where_it_would_pin_nothing(refused, model_dir, tmp_path):
+def test_a_revision_is_refused_where_it_would_pin_nothing(refused, model_dir, tickets, tmp_path):
     for model in ("fast", model_dir):
         assert "only to a Hub model" in refused("export", model, tmp_path / "out", "--revision", "v1")
+    for command in ("predict", "evaluate"):
+        assert "only to a Hub model" in refused(command, tickets, "--model", model_dir, "--revision", "v1")
 
 
 @pytest.mark.parametrize(("kind", "notes"), [("cuda", ["CUDA error: no kernel image"]), ("mps", [])])

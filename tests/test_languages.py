@@ -115,7 +115,8 @@ def test_without_the_multilingual_model_such_turns_get_no_label(bundled, monkeyp
     listed, added = recognizer.predict(CHAT), recognizer.live().add(GERMAN)
     assert [bool(turn.emotion) for turn in listed] == [True, False, True, False, False, False]
     assert (added.emotion, added.upset, added.language) == (None, None, "de")
-    assert len(caplog.messages) == 1 and caplog.messages[0].endswith("did not load. no connection")
+    (note,) = (record.message for record in caplog.records if record.name == "emoberta_cnn")
+    assert note.endswith("did not load. no connection")
 
 
 def test_a_model_records_its_languages_and_others_are_pointed_out(train, cli, tmp_path):

@@ -15,7 +15,7 @@ from tiny import LABELS, ROOT, make_model, python, read_csv, scores, ticket_rows
 
 import emoberta_cnn
 
-ANSWERS = ["emotion", "confidence", "p_anger", "p_joy", "p_neutral", "trouble", "upset"]
+ANSWERS = ["emotion", "confidence", "p_anger", "p_joy", "p_neutral", "trouble", "upset", "language"]
 RISKY = ["=1+1", "+1", "-great", "@ana", "a\r\nb ", "</script><b>x", "\x1b[2Jhi"]
 
 

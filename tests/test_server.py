@@ -253,7 +253,7 @@ def test_a_server_that_cannot_start_says_why(refused, client, monkeypatch):
     assert "--port" in refused("serve", "--port", 70000)
     monkeypatch.delitem(sys.modules, "emoberta_cnn.server.app")
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    assert "emoberta-cnn[serve]" in refused("serve")
+    assert ".[serve]" in refused("serve")
 
 
 def test_sigterm_finishes_what_was_accepted_and_no_text_is_logged(model_dir, onnx):

@@ -204,3 +204,13 @@ def test_mistakes_are_refused_before_training(refused, backbones, tickets, tmp_p
     assert "--label-column" in refused(*start, ROOT / "examples/support.csv", "-o", tmp_path / "out")
     assert "no recipe" in refused("train", "nonesuch", "-o", tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_frozen_layers_stay_as_they_were(train, backbones, tmp_path):
+    from emoberta_cnn.models.encoders import load_encoder
+    from emoberta_cnn.models.loading import load_model
+
+    train(frozen_layers=1, lora_rank=2, max_steps=3)
+    before, after = load_encoder(backbones["roberta"])[0], load_model(tmp_path / "out")[0].emoberta.backbone
+    pairs = zip(before.encoder.layer, after.encoder.layer, strict=True)
+    assert [old.output.dense.weight.equal(new.output.dense.weight) for old, new in pairs] == [True, False]

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     hide_library_bars()
     settings = {
         name: getattr(args, name)
-        for name in ("split", "output_dir", "compare", "negative", "engine", "device", "language")
+        for name in ("split", "output_dir", "compare", "negative", "engine", "device", "language", "revision")
     }
     mapping = {old: new for pairs in args.label_map for old, new in pairs.items()}
     print_scores(evaluate(given_data(args), args.model, label_map=mapping, **settings, **given(args, ReadOptions)))

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from emoberta_cnn.cli.flags import MODEL_HELP, add_scores, hide_library_bars
+from emoberta_cnn.cli.flags import MODEL_HELP, add_revision, add_scores, hide_library_bars
 from emoberta_cnn.errors import log
 from emoberta_cnn.models.store import resolve
 
@@ -11,7 +11,7 @@ from emoberta_cnn.models.store import resolve
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=MODEL_HELP)
     parser.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
-    parser.add_argument("--revision", help="a branch, tag or commit of a Hub model")
+    add_revision(parser)
     parser.add_argument("--slim", action="store_true", help="keep only what differs from the backbone, in fp16")
     add_scores(parser)
 

@@ -53,8 +53,13 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     add_options(parser, ReadOptions, "reading the data")
 
 
+def add_revision(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--revision", help="a branch, tag or commit of a Hub model")
+
+
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", default="default", help=MODEL_HELP)
+    add_revision(parser)
     parser.add_argument("--engine", default="auto", choices=ENGINES, help="what runs the model (default auto)")
     parser.add_argument("--device", help="a PyTorch device, such as cpu or cuda:1 (default: the best at hand)")
     parser.add_argument("--language", metavar="CODE", help="the language of every turn (default: told from the text)")

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"a page holds up to {limits.PAGE_TURNS:,} turns; write a table and a --summary instead")
         check_rows(args.output, len(source))
         check_rows(args.summary, source.codes.max() + 1)
-        model = resolve(args.model)
+        model = resolve(args.model, args.revision)
         scorer = open_routed(model, args.engine, args.device, args.language, args.negative)
         if not model.bundled:
             log.info("%s", scorer.scheme.describe())

@@ -13,7 +13,6 @@ from emoberta_cnn.server.options import KEY_VARIABLE, ServerOptions
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
-    parser.add_argument("--revision", help="a branch, tag or commit of a Hub model")
     parser.add_argument("--negative", nargs="+", default=[], metavar="LABEL", help="labels that count as trouble")
     add_options(parser, ServerOptions, "the server")
 
@@ -25,7 +24,9 @@ def run(args: argparse.Namespace) -> None:
         from emoberta_cnn.server.app import make_app
         from emoberta_cnn.server.listening import bind, serve
     except ModuleNotFoundError as error:
-        raise InputError(f"the server needs {error.name}: pip install 'emoberta-cnn[serve]'") from error
+        raise InputError(
+            f"the server needs {error.name}: install the serve extra, with pip install '.[serve]' in a clone"
+        ) from error
     from emoberta_cnn.inference.routing import open_routed
 
     hide_library_bars()

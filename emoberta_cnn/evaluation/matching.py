@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from datasets import Dataset
 
-from emoberta_cnn.data import limits
 from emoberta_cnn.data.corpora.credits import Corpus
 from emoberta_cnn.data.labels import NEGATIVE, normal_label
 from emoberta_cnn.data.table import column, is_multi_label, label_names, map_labels, turn_weights, turns
@@ -36,7 +35,7 @@ def collect_answers(
     rows = np.flatnonzero([label is not None for label in truth])
     if not len(rows):
         raise InputError("no turn has a label; name the column with --label-column")
-    if len(present) > limits.LABELS or set(given).isdisjoint(present):
+    if set(given).isdisjoint(present):
         raise InputError(
             f"the data's labels ({', '.join(present[:12])}) are not the model's ({', '.join(own[:12])}); "
             "match them with --label-map OLD=NEW, name the unhappy ones with --negative, or give --label-column"

@@ -34,12 +34,14 @@ def evaluate(
     engine: str = "auto",
     device: str | None = None,
     language: str | None = None,
+    revision: str | None = None,
+    token: str | None = None,
     **reading: Any,
 ) -> dict[str, Any]:
     """What `metrics.json` holds.
 
     `label_map` renames labels, the data's and the model's alike. `negative` names the data's labels that `upset`
-    should find.
+    should find. `revision` is that of `model`, and `token` opens a private Hub model.
     """
     if output_dir:
         check_outputs(Path(output_dir), data)
@@ -50,8 +52,8 @@ def evaluate(
     if unknown := unhappy - {*label_names(table), *mapping.values()}:
         raise InputError(f"--negative takes the data's labels, and no turn is labelled {', '.join(sorted(unknown))}")
 
-    def assess(name: str | Path) -> tuple[Answers, dict[str, Any]]:
-        stored = resolve(name)
+    def assess(name: str | Path, revision: str | None = None) -> tuple[Answers, dict[str, Any]]:
+        stored = resolve(name, revision, token)
         scorer = open_routed(stored, engine, device, language)
         answers = collect_answers(scorer, table, source.corpus, mapping, unhappy, progress=True)
         if answers.missing:
@@ -61,7 +63,7 @@ def evaluate(
         contaminated = is_contaminated(stored.config["lineage"], source.corpus)
         return answers, answers.scores() | {"missing_labels": answers.missing, "contaminated": contaminated}
 
-    answers, scores = assess(model)
+    answers, scores = assess(model, revision)
     draws = resample(answers)
     scores |= {
         "data": source.name,
