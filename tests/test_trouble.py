@@ -120,4 +120,4 @@ def test_neither_length_nor_a_lone_line_distorts_a_conversation_s_score():
     short, long = (conversation_trouble(np.array(turns)) for turns in (bad + calm[:5], bad + calm))
     assert short == long > conversation_trouble(np.array([0.3] * 200))
     assert conversation_trouble(np.array([0.1])) < conversation_trouble(np.array([0.9])) < long
-    assert conversation_ending(np.array(bad + calm)) < 0.1 and conversation_ending(np.array(calm + bad)) > 0.8
+    assert conversation_ending(np.array(bad + calm)) < 0.1 and conversation_ending(np.array(calm + bad)) > 0.6

@@ -10,8 +10,8 @@ from emoberta_cnn.output.predictions import Line, Predictions
 from emoberta_cnn.output.speakers import CountedSpeakers
 from emoberta_cnn.output.tables import Table
 
-WORST_WEIGHTS = np.ones(5)
-ENDING_WEIGHTS = np.ones(3)
+WORST_TURNS = 5
+ENDING_WEIGHTS = np.array([5, 4, 3, 2, 1])  # from the last turn backwards
 QUOTED_CHARACTERS = 1000
 DIGITS = 4
 
@@ -36,16 +36,13 @@ class Summary(NamedTuple):
 
 
 def conversation_trouble(troubles: np.ndarray) -> float:
-    worst = np.sort(np.append(troubles, 0))[::-1]
-    return _weighted(worst, WORST_WEIGHTS)
+    """The mean of the worst turns. A short conversation gains a calm one, so that no lone line leads the list."""
+    return float(np.sort(np.append(troubles, 0))[-WORST_TURNS:].mean())
 
 
 def conversation_ending(troubles: np.ndarray) -> float:
-    return _weighted(troubles[::-1], ENDING_WEIGHTS)
-
-
-def _weighted(values: np.ndarray, weights: np.ndarray) -> float:
-    return float(np.average(values[: len(weights)], weights=weights[: len(values)]))
+    last = troubles[::-1][: len(ENDING_WEIGHTS)]
+    return float(np.average(last, weights=ENDING_WEIGHTS[: len(last)]))
 
 
 def summarise(name: str, lines: list[Line], scores: Scores, speakers: CountedSpeakers) -> Summary:
