@@ -30,11 +30,28 @@ def test_a_bundled_model_labels_clear_cases_and_its_engines_agree(name):
     assert np.abs(whole - exact).max(1).mean() < 0.03
 
 
-def test_the_default_model_reads_a_reply_by_the_turn_before_and_a_denial_as_calm():
-    openings = {"I miss him so much.": "sadness", "I'm so happy we won!": "joy", "I take the bus.": "neutral"}
-    chats = [[{"speaker": "A", "text": text}, {"speaker": "B", "text": "Me too."}] for text in openings]
-    answers = emoberta_cnn.load(device="cpu").predict_many([*chats, ["I'm not angry with you."]])
-    assert [chat[-1].emotion for chat in answers] == [*openings.values(), "neutral"]
+def test_the_default_model_finds_most_hard_lines_and_few_calm_ones():
+    """These lines were written apart from the training text."""
+    cases = [case for case in read_csv(ROOT / "benchmarks/hard_lines.csv") if case["split"] == "dev"]
+    recognizer = emoberta_cnn.load(device="cpu")
+
+    def upset_share(*kinds):
+        chosen = (case for case in cases if case["kind"] in kinds)
+        chats = ([{"speaker": "A", "text": own["before"]}, {"speaker": "B", "text": own["text"]}] for own in chosen)
+        return np.mean([chat[-1].upset for chat in recognizer.predict_many(chats)])
+
+    assert upset_share("polite complaint", "correction") > 0.7 and upset_share("calm") < 0.3
+
+
+def test_other_languages_get_a_right_answer_unasked():
+    lines = {
+        "Das ist eine Frechheit, ich bin stinksauer!": ("de", True),
+        "Muito obrigada, adorei o presente!": ("pt", False),
+        "Мне очень грустно и одиноко.": ("ru", True),
+        "火车六点出发。": ("zh", False),
+    }
+    answers = emoberta_cnn.load("fast", device="cpu").predict_many([text] for text in lines)
+    assert [(turn.language, turn.upset) for (turn,) in answers] == list(lines.values())
 
 
 def test_the_readme_shows_real_output(cli, tmp_path):
