@@ -1,14 +1,21 @@
-# The bundled `default` model. First: train third-stage -o runs/third-stage
-extends: third-stage
-backbone: ./runs/third-stage
+# The bundled `default` model. First: train second-stage -o runs/second-stage
+backbone: ./runs/second-stage
+teacher: ./runs/second-stage  # keeps what it knew of MELD
+teacher_engine: int8
+teacher_weight: 0.75
+compact_speakers: true
+whole_turns: true
 data:
-  - {source: meld, repeat: 0.25}
-  - {source: goemotions, repeat: 0.14, chain: 0.5, distil: false}
-  - {source: help-chats, repeat: 0.05, distil: false, dev: false}
-  - {source: written-chats, repeat: 1.4, paste: 0.02, distil: false, dev: false}
-frozen_layers: 6
-encoder_dropout: 0
-learning_rate: 3e-4
-warmup_steps: 0.04
-save_steps: 0.34
-seed: 1
+  - {source: meld, repeat: 1.3}
+  - {source: goemotions, repeat: 0.15, chain: 0.5, distil: false}
+  - {source: help-chats, paste: 0.003, distil: false, dev: false}
+  - {source: written-chats, paste: 0.03, distil: false, dev: false}
+upset_data: maia
+lora_rank: 16
+learning_rate: 2e-4
+head_learning_rate: 1e-4
+roughen: 0.1
+num_train_epochs: 1
+save_strategy: steps
+save_steps: 0.1
+eval_strategy: "no"
