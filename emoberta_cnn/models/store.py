@@ -10,7 +10,7 @@ from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import is_hub_id
 from emoberta_cnn.models.damage import BUNDLED_FOLDER, read_json
 
-# Each bundled model, with the least range of int8 weights at which it passes the check in benchmarks/int8.py.
+# Each bundled model, with the least range of int8 weights that `auto` accepts for it; see benchmarks/int8.py.
 BUNDLED = {"default": 127, "fast": 63, "multilingual": 63}
 MULTILINGUAL = "multilingual"
 MODEL_TYPE = "emoberta-cnn"
