@@ -88,7 +88,9 @@ def _words(text: str) -> str:
 
 def _in_other_script(text: str) -> bool:
     """One borrowed letter, as in a face made of characters, does not count."""
-    letters = [] if text.isascii() else OTHER_SCRIPT.findall(text)
+    if text.isascii():
+        return False
+    letters = OTHER_SCRIPT.findall(text)
     size = len("".join(letters).encode())  # in bytes, since a character of Chinese says more than a Latin one
     return size > sum(map(str.isalpha, text)) - len(letters) and (len(set(letters)) > 1 or bool(IDEOGRAPH.search(text)))
 

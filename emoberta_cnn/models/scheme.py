@@ -19,6 +19,10 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return powers / powers.sum(-1, keepdims=True)
 
 
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return np.exp(-np.logaddexp(0, -logits))
+
+
 @dataclass(frozen=True)
 class LabelScheme:
     """A model's labels, those that count as `negative`, and the `threshold` of trouble above which a turn is upset."""
@@ -63,7 +67,7 @@ class LabelScheme:
         return own.max(-1) if self.label_thresholds else own.sum(-1).clip(max=1)
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
-        return np.exp(-np.logaddexp(0, -logits)) if self.label_thresholds else softmax(logits)
+        return sigmoid(logits) if self.label_thresholds else softmax(logits)
 
     def emotions(self, probabilities: Sequence[float]) -> list[str] | None:
         """All the labels that a multi-label model gives a turn, the likeliest first."""

@@ -51,7 +51,7 @@ class StoredModel:
             return {"inherited_data": earlier.get("data", []) + earlier.get("inherited_data", [])}
         return self._json(RUN_RECORD)
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Changes when the model's files do. That of a bundled or Hub model is the same wherever it is installed."""
         paths = sorted([*self.folder.resolve().glob("*.safetensors"), *self.folder.resolve().glob("*.json")])

@@ -1,7 +1,5 @@
 """The server's routes."""
 
-import base64
-import hashlib
 from typing import Any
 
 from fastapi import Depends, FastAPI, Response
@@ -23,7 +21,7 @@ from emoberta_cnn.server.gate import Gate
 from emoberta_cnn.server.metrics import Metrics
 from emoberta_cnn.server.options import ServerOptions
 from emoberta_cnn.server.responses import REFUSALS, json_response, refuse_http, refuse_invalid
-from emoberta_cnn.templates import render, template_text
+from emoberta_cnn.templates import render, script_hash, template_text
 from emoberta_cnn.version import __version__
 
 WARM_UP = ["Here is a turn that is plainly in English.", "Und dieser Satz ist eindeutig auf Deutsch."]
@@ -81,7 +79,7 @@ def make_app(scorer: Scorer, options: ServerOptions, key: str | None = None) -> 
 def _page(labels: list[str], needs_key: bool) -> tuple[str, str]:
     """The page, and a policy under which only its own script runs."""
     script = template_text("server.js")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    digest = script_hash(script)
     shades = dict(zip(labels, colours(labels), strict=True))
     page = render("server.html", script=script, colours=shades, needs_key=needs_key)
     return page, f"default-src 'none'; connect-src 'self'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"

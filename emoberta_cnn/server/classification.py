@@ -7,16 +7,12 @@ from fastapi import HTTPException
 from pydantic import BaseModel, Field, field_validator
 
 from emoberta_cnn.inference.scoring import Scores
-from emoberta_cnn.models.scheme import softmax
+from emoberta_cnn.models.scheme import sigmoid, softmax
 from tokenization_emoberta_cnn import Turn
 
 MAX_INPUTS = 1_000
 INPUTS = 'a text, a pair ["context", "text"], or a batch [["text"], ["context", "text"], ...]'
-FUNCTIONS: dict[str, Any] = {
-    "softmax": softmax,
-    "sigmoid": lambda logits: (1 + np.tanh(logits / 2)) / 2,
-    "none": np.asarray,
-}
+FUNCTIONS: dict[str, Any] = {"softmax": softmax, "sigmoid": sigmoid, "none": np.asarray}
 
 
 class Parameters(BaseModel):

@@ -1,5 +1,7 @@
 """Pages and cards. HTML templates escape what they are given."""
 
+import base64
+import hashlib
 import re
 from pathlib import Path
 from typing import Any
@@ -26,3 +28,8 @@ def render(template: str, /, **values: Any) -> str:
     # Keeps a user's label text in Markdown.
     environment.filters["plain"] = lambda text: re.sub(r"[^\w .,'-]", lambda match: f"&#{ord(match[0])};", text)
     return environment.get_template(template).render(**values)
+
+
+def script_hash(script: str) -> str:
+    """What a content security policy names an inline script by."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -33,6 +33,7 @@ BRIGHTER = (
     "emotion-analysis-project/SemEval2025-Task11/513a7e8bef7ef6370ac416ced97efba338c47c97/"
     "task-dataset/semeval-2025-task11-dataset/track_a"
 )
+CHECKSUMS = json.loads(Path(__file__).with_name("checksums.json").read_text(encoding="utf-8"))  # of many-file corpora
 Records = Iterator[dict[str, Any]]
 
 
@@ -129,12 +130,6 @@ def _xed(_: str, paths: list[Path]) -> Records:
                 yield {"conversation": f"{path.stem}-{number}", "text": text} | several_labels(labels)
 
 
-def _listed(location: str, name: str, read: Callable[[str, list[Path]], Records]) -> CorpusFiles:
-    """A multi-label corpus of many files, whose checksums stand in checksums.json."""
-    splits = json.loads(Path(__file__).with_name("checksums.json").read_text(encoding="utf-8"))[name]
-    return CorpusFiles(location, splits, read, (WEIGHTS,))
-
-
 FILES = {
     "meld": CorpusFiles(
         "declare-lab/MELD/2d2011b409d3ca2d7e94460cd007d434b1d0a102/data/MELD",
@@ -187,9 +182,11 @@ FILES = {
         {"dev": MAIA_FILES, "test": MAIA_FILES},
         _maia,
     ),
-    "brighter": _listed(BRIGHTER, "brighter", _brighter),
-    "brighter-unseen": _listed(BRIGHTER, "brighter-unseen", _brighter),
-    "xed": _listed("Helsinki-NLP/XED/76666d251f147cf518071bef4f8415dab6b96115/Projections", "xed", _xed),
+    "brighter": CorpusFiles(BRIGHTER, CHECKSUMS["brighter"], _brighter, (WEIGHTS,)),
+    "brighter-unseen": CorpusFiles(BRIGHTER, CHECKSUMS["brighter-unseen"], _brighter, (WEIGHTS,)),
+    "xed": CorpusFiles(
+        "Helsinki-NLP/XED/76666d251f147cf518071bef4f8415dab6b96115/Projections", CHECKSUMS["xed"], _xed, (WEIGHTS,)
+    ),
 }
 FILES["maia-original"] = replace(FILES["maia"], read=partial(_maia, english=False))
 FILES["emocontext-3"] = replace(FILES["emocontext"], read=partial(_emocontext, skip="others"))
