@@ -13,7 +13,7 @@ from emoberta_cnn.training.record import public_recipe
 
 @pytest.mark.parametrize("name", recipe_names())
 def test_each_recipe_runs_a_few_steps_on_a_tiny_model(name, backbones, model_dir, tmp_path, monkeypatch):
-    monkeypatch.setattr("emoberta_cnn.training.curves.draw_curves", lambda *_: None)
+    monkeypatch.setattr("emoberta_cnn.training.finish.draw_curves", lambda *_: None)
     for seed, split in enumerate(("train", "dev")):
         write_csv(tmp_path / f"{split}.csv", ticket_rows(12, seed))
     recipe = load_recipe(name)
