@@ -74,10 +74,11 @@ def scratch_folder(parent: Path | None = None, name: str = "scratch") -> Iterato
 
     parent, prefix = parent or Path(tempfile.gettempdir()), f".{name[:40]}-"
     remove_abandoned(parent, prefix)
-    with tempfile.TemporaryDirectory(SCRATCH, prefix, parent) as outer, ExitStack() as held:
+    with tempfile.TemporaryDirectory(SCRATCH, prefix, parent, ignore_cleanup_errors=True) as outer, ExitStack() as held:
         with suppress(OSError, NotImplementedError):  # without locks, nothing is ever taken for abandoned
             held.enter_context(FileLock(Path(outer, "lock")))
-            Path(outer, "started").touch()
+            (started := Path(outer, "started")).touch()
+            held.callback(started.unlink, missing_ok=True)  # before the lock goes, or another process may sweep it
         (inner := Path(outer, "files")).mkdir()
         yield inner
 
