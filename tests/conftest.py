@@ -41,6 +41,26 @@ def model_dir(backbones, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def other_dir(backbones, tmp_path_factory):
+    pair = tiny.make_model(backbones["bert"])
+    pair[0].config.upset_threshold = 0.0
+    return tiny.save_model(pair, tmp_path_factory.mktemp("other"))
+
+
+@pytest.fixture
+def bundled(model_dir, other_dir, monkeypatch):
+    """Tiny models stand in for the bundled ones."""
+    from emoberta_cnn.models import store
+
+    folders, find = {"default": model_dir, "fast": model_dir, "multilingual": other_dir}, store._find
+
+    def stand_in(name, *rest, **named):
+        return store.StoredModel(name, folders[name], 127) if name in folders else find(name, *rest, **named)
+
+    monkeypatch.setattr(store, "_find", stand_in)
+
+
+@pytest.fixture(scope="session")
 def recognizer(model_dir):
     import emoberta_cnn
 

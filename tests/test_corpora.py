@@ -15,7 +15,7 @@ from emoberta_cnn.data.leaks import drop_leaks
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.table import column, is_multi_label, make_table, shared_votes, turn_weights
-from emoberta_cnn.training.mixture import load_parts
+from emoberta_cnn.training.mixture import prepare_parts, read_parts
 from emoberta_cnn.training.recipe import load_recipe
 
 EMOCONTEXT = 'id\tturn1\tturn2\tturn3\tlabel\n0\t"hi\tNA\tNone\tothers\n1\ta\tb\tc\tangry\n'
@@ -108,7 +108,8 @@ def test_a_leak_through_augmented_copies_or_another_source_is_dropped(tmp_path):
     write_csv(tmp_path / "train.csv", ticket_rows(5, seed=1))
     write_csv(tmp_path / "dev.csv", ticket_rows(5, seed=2))
     write_csv(tmp_path / "test.csv", (row for row in rows if row["ticket_id"] == "t0"))
-    own, other = load_parts(load_recipe(data=[tmp_path, {"source": tmp_path / "other", "dev": False}]), 0)
+    recipe = load_recipe(data=[tmp_path, {"source": tmp_path / "other", "dev": False}])
+    own, other = prepare_parts(read_parts(recipe), recipe, 0)
     assert own.leaks == 0 and other.leaks > 1
     assert "t0" not in column(other.train, "conversation") + column(other.train, "source_conversation")
 

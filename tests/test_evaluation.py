@@ -22,6 +22,7 @@ def answers_of(references, probabilities, conversations=None):
     return Answers(
         ["a", "b"],
         [],
+        {},
         rows,
         rows if conversations is None else conversations,
         np.array(references),

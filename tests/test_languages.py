@@ -6,12 +6,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import LABELS, make_model, read_csv, save_model, scores, write_csv
+from tiny import LABELS, read_csv, scores, write_csv
 
 import emoberta_cnn
 from emoberta_cnn.data.languages import LanguageTracker
 from emoberta_cnn.inference.words import WordFinder
-from emoberta_cnn.models import store
 
 GERMAN, ENGLISH = "Ich warte jetzt schon seit drei Wochen darauf.", "I have been waiting for three weeks now."
 MIXED = [("Ana", ENGLISH), ("Bo", GERMAN), ("Ana", "ok"), ("Bo", "ja"), ("Bo", ""), ("Cy", "我已经等了三个星期了")]
@@ -21,24 +20,6 @@ CHAT = [{"speaker": speaker, "text": text} for speaker, text in MIXED]
 def languages(*turns):
     tracker = LanguageTracker()
     return [tracker.add(*turn) for turn in turns]
-
-
-@pytest.fixture(scope="module")
-def other_dir(backbones, tmp_path_factory):
-    pair = make_model(backbones["bert"])
-    pair[0].config.upset_threshold = 0.0
-    return save_model(pair, tmp_path_factory.mktemp("other"))
-
-
-@pytest.fixture
-def bundled(model_dir, other_dir, monkeypatch):
-    """Tiny models stand in for the bundled ones."""
-    folders, find = {"default": model_dir, "multilingual": other_dir}, store._find
-
-    def stand_in(name, *rest, **named):
-        return store.StoredModel(name, folders[name], 127) if name in folders else find(name, *rest, **named)
-
-    monkeypatch.setattr(store, "_find", stand_in)
 
 
 @pytest.mark.parametrize(

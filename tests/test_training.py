@@ -11,18 +11,21 @@ from emoberta_cnn.data.table import column, make_table
 from emoberta_cnn.evaluation.answers import Answers
 from emoberta_cnn.models.loading import load_model
 from emoberta_cnn.training.examples import Collator, make_items
-from emoberta_cnn.training.mixture import load_parts, mix
+from emoberta_cnn.training.mixture import mix, prepare_parts, read_parts
 from emoberta_cnn.training.recipe import load_recipe
 from emoberta_cnn.training.targets import label_targets
 from emoberta_cnn.training.trainer import TurnTrainer
+
+
+def load_parts(recipe, seed):
+    return prepare_parts(read_parts(recipe), recipe, seed)
 
 
 def weights(folder):
     return load_file(folder / "model.safetensors")
 
 
-def test_a_workbook_and_an_output_folder_are_enough(cli, backbones, tmp_path, monkeypatch):
-    monkeypatch.setattr("emoberta_cnn.training.run.CPU_BACKBONE", backbones["bert"])
+def test_a_workbook_trains_a_plain_encoder(cli, backbones, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Ticket ID", "Author", "Body", "Emotion"])
     for number, row in enumerate(ticket_rows(80)):
@@ -38,6 +41,8 @@ def test_a_workbook_and_an_output_folder_are_enough(cli, backbones, tmp_path, mo
         "--learning_rate",
         "3e-3",
         "--use-cpu",
+        "--backbone",
+        backbones["bert"],
     )
 
     assert code == 0 and "majority-class baseline" in output
@@ -128,14 +133,15 @@ def test_the_best_epoch_is_kept_and_training_stops_early(course, train, tmp_path
     torch.testing.assert_close(weights(tmp_path / "out"), weights(tmp_path / f"out/checkpoint-{steps[1]}"))
 
 
-def test_class_weights_favour_the_rare_label(train, tmp_path):
+def test_class_weights_favour_the_rare_label_only_if_they_are_left_uncorrected(train, tmp_path):
     rows = [{"text": f"box {number}", "label": "rare" if number % 10 == 0 else "common"} for number in range(200)]
     data = write_csv(tmp_path / "rows.csv", rows)
     shares = []
-    for name, weighted in (("plain", False), ("weighted", True)):
-        train(name, data=data, class_weights=weighted, learning_rate=0, head_learning_rate=3e-3, save_strategy="no")
+    for name, weighted, corrected in (("plain", False, True), ("corrected", True, True), ("weighted", True, False)):
+        settings = {"class_weights": weighted, "correct_shares": corrected, "save_strategy": "no", "calibrate": False}
+        train(name, data=data, learning_rate=0, head_learning_rate=3e-3, **settings)
         shares.append(emoberta_cnn.load(tmp_path / name, engine="torch").predict(["box"])[0].scores["rare"])
-    assert shares[0] < 0.25 < shares[1]
+    assert max(shares[:2]) < 0.25 < shares[2]
 
 
 def test_matching_dev_s_shares_moves_the_saved_model_as_reported(train, tmp_path):

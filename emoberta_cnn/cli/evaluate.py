@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data(parser)
     parser.add_argument("-o", "--output-dir", metavar="DIR", help="write metrics.json, the predictions and a report")
     parser.add_argument("--split", help="split of a corpus or folder (default test)")
-    parser.add_argument("--compare", metavar="MODEL", help="a second model, for paired intervals on the differences")
+    parser.add_argument("--compare", metavar="MODEL", help="a second model, or none (default: the starting model)")
     parser.add_argument(
         "--label-map", nargs="+", type=_pairs, default=[], metavar="OLD=NEW", help="rename labels; OLD= leaves one out"
     )

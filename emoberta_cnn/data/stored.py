@@ -1,7 +1,6 @@
 """The format of the data sets that we write, in a folder or on the Hub."""
 
 import json
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import EntryNotFoundError
 
 from emoberta_cnn.data.splits import Data
-from emoberta_cnn.data.table import Splits, column
+from emoberta_cnn.data.table import Splits, column, label_counts
 from emoberta_cnn.errors import InputError
 
 FORMAT_VERSION = 1
@@ -19,11 +18,10 @@ INFO_FILE = "dataset_info.json"  # a name that `load_dataset` knows not to take 
 
 def describe(source: Data, splits: Splits) -> dict[str, Any]:
     """What a card may say of the data: no message and no path."""
-    counts = {name: Counter(filter(None, column(table, "label"))) for name, table in splits.items()}
     return {"config": "original", "augmentation": None, **source.info} | {
         "format_version": FORMAT_VERSION,
         "corpus": source.corpus and source.corpus.name,
-        "splits": {name: {"turns": len(splits[name]), "labels": dict(sorted(counts[name].items()))} for name in splits},
+        "splits": {name: {"turns": len(table), "labels": label_counts(table)} for name, table in splits.items()},
     }
 
 

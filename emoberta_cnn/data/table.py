@@ -74,6 +74,21 @@ def label_names(table: Dataset) -> list[str]:
     return sorted({label for weights in turn_weights(table) for label in weights})
 
 
+def label_counts(table: Dataset) -> dict[str, int]:
+    return dict(sorted(Counter(filter(None, column(table, "label"))).items()))
+
+
+def is_copy(table: Dataset) -> list[bool]:
+    """Which rows augmentation added."""
+    augmented = "source_conversation" in table.column_names
+    return list(map(bool, column(table, "source_conversation"))) if augmented else [False] * len(table)
+
+
+def without_copies(table: Dataset) -> Dataset:
+    copies = is_copy(table)
+    return table.select([row for row, copy in enumerate(copies) if not copy]) if any(copies) else table
+
+
 def shared_votes(table: Dataset) -> Dataset:
     """Multi-label data as one label a turn. Its labels weigh the same, and a turn with none becomes context."""
     rows = zip(table.to_list(), turn_weights(table), strict=True)

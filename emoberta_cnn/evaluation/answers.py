@@ -1,6 +1,7 @@
 """A model's answers on labelled turns, lined up with the right ones."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +19,7 @@ class Answers:
 
     labels: list[str]
     missing: list[str]  # the data's labels that the model cannot give
+    label_map: Mapping[str, str | None]  # what renamed the data's labels and the model's
     rows: np.ndarray
     conversations: np.ndarray
     references: np.ndarray
@@ -44,7 +46,17 @@ class Answers:
 
     def scores(self) -> dict[str, Any]:
         error = sum(each["turns"] * abs(each["accuracy"] - each["confidence"]) for each in self.calibration())
-        return self._label_scores() | upset_scores(self.upset) | {"ece": error / len(self.rows)}
+        means = {"loss": self.total_loss() / len(self.rows), "ece": error / len(self.rows)}
+        return self._label_scores() | upset_scores(self.upset) | means
+
+    def total_loss(self) -> float:
+        return float(-np.log(self._likelihoods().clip(1e-12)).sum())
+
+    def baseline(self) -> dict[str, float]:
+        """The overall scores of always giving the commonest label."""
+        always = np.zeros_like(self.probabilities)
+        always[:, self._support().argmax()] = 1
+        return replace(self, probabilities=always).overall(np.ones(len(always)))
 
     def calibration(self) -> list[dict[str, float]]:
         """Accuracy beside mean confidence, in bins of equal width."""
@@ -55,12 +67,16 @@ class Answers:
             for own in (bins == number for number in np.unique(bins))
         ]
 
+    def _support(self) -> np.ndarray:
+        return np.bincount(self.references)
+
+    def _likelihoods(self) -> np.ndarray:
+        return self.probabilities[np.arange(len(self.rows)), self.references]
+
     def _label_scores(self) -> dict[str, Any]:
-        scores = EmotionMetric().compute(
+        return EmotionMetric().compute(
             predictions=self.predictions, references=self.references, labels=self.labels, background=self.background
         )
-        right = self.probabilities[np.arange(len(self.rows)), self.references]
-        return scores | {"loss": float(-np.log(right.clip(1e-12)).mean())}
 
 
 @dataclass
@@ -88,11 +104,15 @@ class MultiLabelAnswers(Answers):
         counts, exact = self._counts(times), (self.given == self.references).all(1)
         return counts.averages() | {"accuracy": float(np.average(exact, weights=times)), "micro_f1": counts.micro_f1()}
 
+    def _support(self) -> np.ndarray:
+        return self.references.sum(0)
+
+    def _likelihoods(self) -> np.ndarray:
+        return np.where(self.references, self.probabilities, 1 - self.probabilities)
+
     def _counts(self, times: np.ndarray) -> Counts:
         return Counts(times @ (self.given & self.references), times @ self.references, times @ self.given)
 
     def _label_scores(self) -> dict[str, Any]:
         once = np.ones(len(self.rows), int)
-        right = np.where(self.references, self.probabilities, 1 - self.probabilities)
-        per_class = self._counts(once).per_class(self.labels, len(once))
-        return self.overall(once) | {"per_class": per_class, "loss": float(-np.log(right.clip(1e-12)).sum(1).mean())}
+        return self.overall(once) | {"per_class": self._counts(once).per_class(self.labels, len(once))}

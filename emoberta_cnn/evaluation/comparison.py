@@ -1,9 +1,12 @@
-"""Two models side by side, in words."""
+"""Scores in words: which of two models leads, and where there is too little to tell."""
 
 from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.evaluation.titles import TITLES
+
+WIDE = 0.2  # an interval that says little
+FEW_TURNS = 10  # of one label
 
 
 def distinct_names(first: str, second: str) -> list[str]:
@@ -20,7 +23,7 @@ def verdict(scores: dict[str, Any]) -> str:
     """Which model leads on the corpus's official score, or else on weighted F1, and whether beyond the noise."""
     comparison = scores["comparison"]
     differences, intervals = comparison["differences"], comparison["intervals"]
-    name = scores["official"] if scores["official"] in differences else "weighted_f1"
+    name = scores["official"] if scores.get("official") in differences else "weighted_f1"
     lead = differences[name]
     if not lead:
         return f"{' and '.join(comparison['models'])} are level on {TITLES[name]}."
@@ -37,3 +40,14 @@ def verdict(scores: dict[str, Any]) -> str:
     )
     lost = [TITLES[each] for each, ends in leads.items() if ends[1] < 0]
     return f"{said} {trailer} leads beyond the noise on {' and '.join(lost)}." if lost else said
+
+
+def doubts(scores: dict[str, Any]) -> list[str]:
+    low, high = scores["intervals"].get("weighted_f1", (0, 1))
+    rare = [label for label, own in scores["per_class"].items() if 0 < own["support"] < FEW_TURNS]
+    said = []
+    if high - low > WIDE or scores["turns"] < FEW_TURNS * len(scores["per_class"]):
+        said.append("There is too little to tell how good the model is. Label more turns, in more conversations.")
+    if rare:
+        said.append(f"Too rare to judge, with under {FEW_TURNS} turns: {', '.join(rare)}.")
+    return said

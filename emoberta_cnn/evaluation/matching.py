@@ -1,6 +1,6 @@
 """Runs a model on a labelled table, and matches its labels to the table's."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,11 @@ from emoberta_cnn.data.table import column, is_multi_label, label_names, map_lab
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.evaluation.answers import Answers, MultiLabelAnswers
 from emoberta_cnn.evaluation.detection import Detection
-from emoberta_cnn.inference.scoring import Scorer
+from emoberta_cnn.inference.scoring import Scorer, Scores
 
 
 def collect_answers(
-    scorer: Scorer,
+    scorer: Scorer | Scores,
     table: Dataset,
     corpus: Corpus | None = None,
     label_map: Mapping[str, str | None] | None = None,
@@ -26,10 +26,12 @@ def collect_answers(
     """Labels match by name, once `label_map` has renamed the data's and the model's alike.
 
     The model's labels that then share a name add their probabilities. `negative` names the data's negative labels.
+    In place of a model, `scorer` may be its scores for the table.
     """
     own = [normal_label(label) or "" for label in scorer.labels]
     counted = [label in scorer.scheme.negative for label in scorer.labels]
-    label_map = label_map or _default_map(dict(zip(own, counted, strict=True)), label_names(table), corpus, negative)
+    if label_map is None:
+        label_map = _default_map(dict(zip(own, counted, strict=True)), label_names(table), corpus, negative)
     given, mapped = [label_map.get(label) or label for label in own], map_labels(table, label_map)
     truth, present = column(mapped, "label"), label_names(mapped)
     rows = np.flatnonzero([label is not None for label in truth])
@@ -42,7 +44,8 @@ def collect_answers(
         )
     labels = sorted({*given, *present})
     index = {label: number for number, label in enumerate(labels)}
-    scores = scorer.score(turns(mapped, labelled_only=True), len(table), progress=progress)
+    wanted = turns(mapped, labelled_only=True)
+    scores = scorer if isinstance(scorer, Scores) else scorer.score(wanted, len(table), progress=progress)
     if not scores.scored[rows].all():
         raise InputError("some turns got no label, so there is no score; --language en scores them all as English")
     probabilities = scores.probabilities[rows]
@@ -57,6 +60,7 @@ def collect_answers(
     shared: dict[str, Any] = {
         "labels": labels,
         "missing": [label for label in present if label not in given],
+        "label_map": label_map,
         "rows": rows,
         "conversations": np.unique(np.array(column(table, "conversation"), object)[rows], return_inverse=True)[1],
         "probabilities": (probabilities @ folding).clip(max=1),
@@ -69,6 +73,12 @@ def collect_answers(
     references = np.array([[label in names for label in labels] for names in true])
     thresholds = (np.array(fitted)[:, None] * folding).max(0) if fitted else None
     return MultiLabelAnswers(references=references, thresholds=thresholds, **shared)
+
+
+def shares_labels(labels: Iterable[str], table: Dataset, label_map: Mapping[str, str | None]) -> bool:
+    """Whether a model has enough of the table's labels, once both are renamed, for a score to mean something."""
+    given = {label_map.get(own) or own for own in (normal_label(label) or "" for label in labels)}
+    return len(given.intersection(label_map.get(label, label) for label in label_names(table))) >= 2
 
 
 def _default_map(

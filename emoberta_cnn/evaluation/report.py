@@ -11,7 +11,7 @@ import numpy as np
 from datasets import Dataset
 
 from emoberta_cnn.evaluation.answers import Answers
-from emoberta_cnn.evaluation.comparison import verdict
+from emoberta_cnn.evaluation.comparison import doubts, verdict
 from emoberta_cnn.evaluation.contamination import WARNING
 from emoberta_cnn.evaluation.titles import TITLES
 from emoberta_cnn.files import check_not_input, check_writable, staged, write_text
@@ -60,7 +60,8 @@ def write_report(folder: Path, scores: dict[str, Any], answers: Answers, table: 
     values = {"scores": scores, "titles": titles, "errors": errors, "pictures": pictures, "warning": WARNING}
     other = scores.get("comparison")
     models = other["models"] if other else [Path(model).name or model]
-    write_text(page, render("report.html", models=models, verdict=other and verdict(scores), **values))
+    words = {"verdict": other and verdict(scores), "doubts": doubts(scores)}
+    write_text(page, render("report.html", models=models, **words, **values))
     write_text(metrics, json.dumps(scores, indent=1))
 
 

@@ -11,15 +11,16 @@ from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.table import label_names
 from emoberta_cnn.errors import InputError, log
-from emoberta_cnn.evaluation.answers import Answers
+from emoberta_cnn.evaluation.assessment import Entrant, assess
 from emoberta_cnn.evaluation.comparison import distinct_names
 from emoberta_cnn.evaluation.contamination import is_contaminated
-from emoberta_cnn.evaluation.intervals import interval, resample
-from emoberta_cnn.evaluation.matching import collect_answers
+from emoberta_cnn.evaluation.matching import collect_answers, shares_labels
 from emoberta_cnn.evaluation.report import check_outputs, write_report
-from emoberta_cnn.evaluation.titles import TITLES
 from emoberta_cnn.inference.routing import open_routed
-from emoberta_cnn.models.store import resolve
+from emoberta_cnn.models.scheme import LabelScheme
+from emoberta_cnn.models.store import StoredModel, resolve
+
+NO_MODEL = "none"
 
 
 def evaluate(
@@ -41,7 +42,8 @@ def evaluate(
     """What `metrics.json` holds.
 
     `label_map` renames labels, the data's and the model's alike. `negative` names the data's labels that `upset`
-    should find. `revision` is that of `model`, and `token` opens a private Hub model.
+    should find. `revision` is that of `model`, and `token` opens a private Hub model. Without `compare`, a
+    model is compared with the one that it was trained from.
     """
     if output_dir:
         check_outputs(Path(output_dir), data)
@@ -52,39 +54,39 @@ def evaluate(
     if unknown := unhappy - {*label_names(table), *mapping.values()}:
         raise InputError(f"--negative takes the data's labels, and no turn is labelled {', '.join(sorted(unknown))}")
 
-    def assess(name: str | Path, revision: str | None = None) -> tuple[Answers, dict[str, Any]]:
-        stored = resolve(name, revision, token)
+    def enter(name: str, stored: StoredModel, renaming: Mapping[str, str | None] | None) -> Entrant:
         scorer = open_routed(stored, engine, device, language)
-        answers = collect_answers(scorer, table, source.corpus, mapping, unhappy, progress=True)
+        answers = collect_answers(scorer, table, source.corpus, renaming, unhappy, progress=True)
         if answers.missing:
-            log.warning(
-                "%s cannot give these labels, so their turns count as wrong: %s.", name, ", ".join(answers.missing)
-            )
-        contaminated = is_contaminated(stored.config["lineage"], source.corpus)
-        return answers, answers.scores() | {"missing_labels": answers.missing, "contaminated": contaminated}
+            missing = ", ".join(answers.missing)
+            log.warning("%s cannot give these labels, so their turns count as wrong: %s.", stored.name, missing)
+        return Entrant(name, answers, is_contaminated(stored.config["lineage"], source.corpus))
 
-    answers, scores = assess(model, revision)
-    draws = resample(answers)
-    scores |= {
-        "data": source.name,
-        "split": split,
-        "turns": len(answers.rows),
+    stored = resolve(model, revision, token)
+    other = None if compare == NO_MODEL else resolve(compare, None, token) if compare else _start(stored, token)
+    names = distinct_names(str(model), other.name if other else "")
+    ours, rival = enter(names[0], stored, mapping or None), None
+    answers = ours.answers
+    if other and shares_labels(LabelScheme.from_config(other.config).labels, table, answers.label_map):
+        rival = enter(names[1], other, answers.label_map)
+    elif other and compare:
+        rival = enter(names[1], other, mapping or None)
+    scores = assess(ours, source.name, split, rival) | {
+        "missing_labels": answers.missing,
         "official": source.corpus and source.corpus.official,
         "upset_threshold": float(np.median(answers.upset.threshold)),
-        "intervals": {name: interval(values) for name, values in draws.items()},
         "calibration": answers.calibration(),
     }
-    if compare:
-        rival, theirs = assess(compare)
-        their_draws = resample(rival)
-        names = [name for name in TITLES if name in scores and name in theirs]
-        scores["comparison"] = {
-            "models": distinct_names(str(model), str(compare)),
-            "contaminated": theirs["contaminated"],
-            "scores": {name: theirs[name] for name in names},
-            "differences": {name: scores[name] - theirs[name] for name in names},
-            "intervals": {name: interval(draws[name] - their_draws[name]) for name in names if draws},
-        }
     if output_dir:
         write_report(Path(output_dir), scores, answers, table, str(model))
     return scores
+
+
+def _start(stored: StoredModel, token: str | None) -> StoredModel | None:
+    """The bundled or Hub model that this one was trained from."""
+    name = stored.run_record.get("start")
+    try:
+        return resolve(name, None, token) if name else None
+    except (OSError, InputError):
+        log.warning("The starting model, %s, cannot be had, so there is no comparison with it.", name)
+        return None

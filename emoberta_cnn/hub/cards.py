@@ -33,6 +33,7 @@ def model_card(config: Any, record: dict[str, Any], repo: str | None = None, sli
     recipe = yaml.safe_dump(record["recipe"], sort_keys=False) if "recipe" in record else ""
     values = {"config": config, "data": data, "scores": scores, "recipe": recipe, "warning": WARNING}
     values |= {"inherited": record.get("inherited_data", []), "recipe_name": record.get("recipe_name")}
+    values["kept_start"] = record.get("kept_start")
     values["scheme"] = LabelScheme.from_config(config.to_dict())
     return Card.fresh(metadata, render("model_card.md", name=repo or "path/to/this/folder", slim=slim, **values))
 

@@ -58,12 +58,17 @@ def resolve_backbone(name: str) -> StoredModel | str:
     return resolve(name)
 
 
-def new_model(backbone: StoredModel | str, labels: Sequence[str], **settings: Any) -> Loaded:
-    """A model to train. From one of ours it also takes the head, the settings and what it knows of shared labels."""
+def new_model(
+    backbone: StoredModel | str, labels: Sequence[str], loaded: Loaded | None = None, **settings: Any
+) -> Loaded:
+    """A model to train. From one of ours it also takes the head, the settings and what it knows of shared labels.
+
+    `loaded` is that model, if it is open already. The new one takes over its encoder.
+    """
     backbone = resolve_backbone(backbone) if isinstance(backbone, str) else backbone
     parent = None
     if isinstance(backbone, StoredModel):
-        parent, vocabulary = load_model(backbone)
+        parent, vocabulary = loaded or load_model(backbone)
         encoder, lineage = parent.emoberta.backbone, parent.config.lineage + _hub_name(backbone.name)
         inherited = parent.config.settings
         if settings.get("layout", "window") != "window":

@@ -32,6 +32,12 @@ def save_tensors(tensors: dict[str, Tensor], path: Path, metadata: dict[str, str
     match_file_modes(path.parent)
 
 
+def copy_factors(source: Path, folder: Path) -> None:
+    """For a model with the encoder of the one in `source`, so that its slim form is as small."""
+    if factors := lora_factors(source):
+        save_tensors(factors, folder / LORA_FACTORS)
+
+
 def save(model: nn.Module, encoder: nn.Module, source: Path, folder: Path, metadata: dict[str, str]) -> None:
     factors = lora_factors(source)
     public = {ENCODER + name: tensor for name, tensor in encoder.state_dict().items()}

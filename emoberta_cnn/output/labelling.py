@@ -1,7 +1,8 @@
-"""The order in which to offer turns for labelling: uncertainty sampling, spread over the model's answers."""
+"""The order in which to offer turns for labelling: uncertain ones, and random ones between them."""
 
+import random
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, zip_longest
 
 import numpy as np
@@ -14,16 +15,28 @@ OFFERED = 2000
 def labelling_order(scores: Scores, texts: Mapping[int, str]) -> list[int]:
     """Rows from among `texts`, a repeated text only once.
 
-    Each kind of answer (a label, upset or not) takes its turn, so that rare ones are not crowded out, and gives its
-    least certain row first.
+    Uncertain turns alone would give a false idea of how common each label is, so every second turn is a random one.
     """
-    kinds: dict[tuple[int, bool], list[int]] = defaultdict(list)
-    best, seen = scores.probabilities.argmax(1).tolist(), set()
+    distinct: dict[str, int] = {}
     for row in np.argsort(_margins(scores), kind="stable").tolist():
-        if row in texts and scores.scored[row] and (words := " ".join(texts[row].casefold().split())) not in seen:
-            seen.add(words)
-            kinds[best[row], scores.upset.item(row)].append(row)
-    return [row for row in chain.from_iterable(zip_longest(*kinds.values())) if row is not None][:OFFERED]
+        if row in texts and scores.scored[row]:
+            distinct.setdefault(" ".join(texts[row].casefold().split()), row)
+    rows = list(distinct.values())
+    drawn = random.Random(0).sample(rows, min(len(rows), OFFERED))
+    return list(dict.fromkeys(_in_turn([_by_kind(scores, rows), drawn])))[:OFFERED]
+
+
+def _by_kind(scores: Scores, rows: list[int]) -> list[int]:
+    """Each kind of answer (a label, upset or not) takes its turn, so that rare ones are not crowded out."""
+    kinds: dict[tuple[int, bool], list[int]] = defaultdict(list)
+    best = scores.probabilities.argmax(1).tolist()
+    for row in rows:
+        kinds[best[row], scores.upset.item(row)].append(row)
+    return _in_turn(kinds.values())
+
+
+def _in_turn(queues: Iterable[list[int]]) -> list[int]:
+    return [row for row in chain.from_iterable(zip_longest(*queues)) if row is not None]
 
 
 def _margins(scores: Scores) -> np.ndarray:

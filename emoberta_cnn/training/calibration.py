@@ -9,7 +9,7 @@ from emoberta_cnn.evaluation.answers import Answers
 from emoberta_cnn.evaluation.detection import Detection, best_threshold
 from emoberta_cnn.models.scheme import EVEN, LabelScheme, softmax
 
-MIN_TURNS = 200  # fewer say too little about confidence
+DOUBT = 0.5  # the prior standard deviation of a temperature's logarithm, which keeps a few turns from moving it far
 TEMPERATURES = np.geomspace(0.5, 4, 121)
 Offsets = dict[str, float]
 
@@ -35,14 +35,16 @@ def with_trouble(answers: Answers, scheme: LabelScheme) -> Answers:
 
 def best_temperature(dev: list[Answers], offsets: Offsets) -> float:
     """The one with the least log loss, averaged over the dev sets."""
-    if sum(len(answers.rows) for answers in dev) < MIN_TURNS:
-        return 1.0
+    turns = sum(len(answers.rows) for answers in dev)
 
     def loss(answers: Answers, temperature: float) -> float:
         right = adjusted(answers, temperature, offsets).probabilities[np.arange(len(answers.rows)), answers.references]
         return -np.log(right[answers.probabilities.sum(0)[answers.references] > 0]).mean()  # of labels that it can give
 
-    return float(min(TEMPERATURES, key=lambda temperature: sum(loss(answers, temperature) for answers in dev)))
+    def cost(temperature: float) -> float:
+        return turns * np.mean([loss(answers, temperature) for answers in dev]) + (np.log(temperature) / DOUBT) ** 2 / 2
+
+    return float(min(TEMPERATURES, key=cost))
 
 
 @torch.no_grad()

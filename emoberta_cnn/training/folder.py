@@ -47,6 +47,8 @@ def mark_started(folder: Path, run: str) -> None:
 @contextmanager
 def finishing(folder: Path) -> Iterator[Path]:
     """A folder for the final files."""
+    if not (folder / UNFINISHED).exists():
+        mark_started(folder, "")
     with staged_files(folder) as draft:
         yield draft
     (folder / UNFINISHED).unlink()

@@ -16,11 +16,13 @@ from emoberta_cnn.data.splits import WHOLE, Data, hold_out
 from emoberta_cnn.data.table import (
     Record,
     conversations,
+    label_counts,
     label_names,
     make_table,
     map_labels,
     shared_votes,
     table_languages,
+    without_copies,
 )
 from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.hub.errors import hub_errors
@@ -52,23 +54,37 @@ class Part:
     train: Dataset
     dev: Dataset | None
     leaks: int = 0
+    true_counts: dict[str, int] = field(default_factory=dict)  # of each label in train, before any balancing
 
 
-def load_parts(recipe: Recipe, seed: int, upset_data: Data | None = None) -> list[Part]:
-    """Each source split, cleared of leaks and then balanced, in that order."""
-    parts = [
-        _part(_entry(each), recipe, seed) for each in (recipe.data if type(recipe.data) is list else [recipe.data])
-    ]
-    if all(part.dev is None for part in parts):
+def read_parts(recipe: Recipe) -> list[Part]:
+    """Each source, with the splits that it came in."""
+    entries = recipe.data if type(recipe.data) is list else [recipe.data]
+    parts = [_part(_entry(each), recipe) for each in entries]
+    if not any(part.entry.dev and label_names(part.train) for part in parts):
         raise InputError("no turn has a label to choose the model by; name the column with --label-column")
+    return parts
+
+
+def prepare_parts(
+    parts: list[Part], recipe: Recipe, seed: int, upset_data: Data | None = None, need_dev: bool = True
+) -> list[Part]:
+    """Each source split, cleared of leaks and then balanced, in that order."""
+    for part in parts:
+        if part.entry.dev and part.dev is None and label_names(part.train) and (need_dev or recipe.dev_share):
+            part.train, part.dev = hold_out(part.train, recipe.dev_share or DEV_SHARE, seed)
     held_out = [part.dev for part in parts if part.dev is not None]
     sources = [*(part.data for part in parts), *([upset_data] if upset_data else [])]
     held_out += [data.table(name) for data in sources for name in data.loaders if name in ("dev", "test")]
     for part in parts:
         part.train, part.leaks = drop_leaks(part.train, held_out)
-        log.info("%s: dropped %d training conversations that also stand in dev or test.", part.data.name, part.leaks)
+        if held_out:
+            log.info("%s: dropped %d training conversations that also stand in dev or test.", part.data.name, part.leaks)
         if part.leaks and not len(part.train):
             raise InputError("every training conversation also stands in dev or test; give splits that differ")
+        part.true_counts = (part.data.info.get("augmentation") or {}).get("true_counts") or label_counts(
+            without_copies(part.train)
+        )
         if recipe.balance:
             part.train = _balanced(part.train, recipe.balance, recipe, seed)
         if recipe.dev_balance and part.dev is not None:
@@ -109,7 +125,7 @@ def _entry(value: Any) -> Entry:
     return Entry(**value)
 
 
-def _part(entry: Entry, recipe: Recipe, seed: int) -> Part:
+def _part(entry: Entry, recipe: Recipe) -> Part:
     data = load_data(entry.source, recipe.read)
     if data.loaders.keys().isdisjoint({"train", WHOLE}):
         raise InputError(f"{entry.source} has no train split, only: {', '.join(data.loaders)}")
@@ -119,11 +135,8 @@ def _part(entry: Entry, recipe: Recipe, seed: int) -> Part:
         return shared_votes(mapped) if entry.one_label else mapped
 
     train = table(data.choose("train", "train"))
-    if not entry.dev or not label_names(train):
-        return Part(entry, data, train, None)
-    if "dev" in data.loaders and recipe.dev_share is None:
-        return Part(entry, data, train, table("dev"))
-    return Part(entry, data, *hold_out(train, recipe.dev_share or DEV_SHARE, seed))
+    has_dev = entry.dev and label_names(train) and "dev" in data.loaders and recipe.dev_share is None
+    return Part(entry, data, train, table("dev") if has_dev else None)
 
 
 def _balanced(table: Dataset, target: str, recipe: Recipe, seed: int) -> Dataset:

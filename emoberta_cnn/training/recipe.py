@@ -13,6 +13,7 @@ from emoberta_cnn.inference import ENGINES
 from emoberta_cnn.options import option, take_options
 
 RECIPES = Path(__file__).parent.parent / "recipes"
+LAST_LAYER, ENCODER = "last-layer", "encoder"
 
 
 @dataclass
@@ -20,7 +21,8 @@ class Recipe:
     """Everything that decides a run: our own options, and the settings that go to the reader, the model and Trainer."""
 
     data: Any = option(None, "DATA to train on; give several to mix them", type=str, nargs="+")
-    backbone: str | None = option(None, "encoder or model to start from (default: MiniLM on a CPU, else RoBERTa-base)")
+    backbone: str | None = option(None, "encoder or model to start from (default: a bundled model that suits the data)")
+    tune: str = option("auto", "what to train (default: by the amount of data)", choices=("auto", LAST_LAYER, ENCODER))
     layers: list[int] | None = option(None, "keep only these encoder layers, counted from 0")
     encoder_dropout: float = option(0.1, "dropout on the encoder's states")
     attention_dropout: float = option(0.0, "dropout on the encoder's attention")
@@ -44,6 +46,7 @@ class Recipe:
     negative: list[str] | None = option(None, "labels that count as trouble (default: those with a usual name)")
     upset_data: str | None = option(None, "DATA whose dev split fits the threshold of upset (default: that of --data)")
     match_dev_shares: bool = option(False, "shift the labels from their shares in train to their shares in dev")
+    correct_shares: bool = option(True, "after balancing or class weights, shift the labels towards their true shares")
     cpu_bf16: bool = option(False, "use bf16 on a CPU that has instructions for it")
     public: bool = option(False, "with --push-to-hub, make the repo public")
     name: str | None = None  # of the bundled recipe that this is, whatever flags are on top
@@ -65,6 +68,8 @@ def load_recipe(name: str | Path | None = None, **overrides: Any) -> Recipe:
     recipe = Recipe(**own, name=bundled, read=ReadOptions(**read), model_settings=settings, arguments=values)
     if recipe.data is None:
         raise InputError("nothing to train on: give --data or a recipe")
+    if recipe.tune not in ("auto", LAST_LAYER, ENCODER):
+        raise InputError(f"tune must be auto, {LAST_LAYER} or {ENCODER}")
     for share in ("roughen", "teacher_weight", "dev_share", "encoder_dropout", "attention_dropout"):
         if not 0 <= (getattr(recipe, share) or 0) <= 1:
             raise InputError(f"{share} must be from 0 to 1")

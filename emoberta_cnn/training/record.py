@@ -2,21 +2,18 @@
 
 import json
 import re
-from collections import Counter
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from emoberta_cnn.data.corpora.credits import CORPORA
-from emoberta_cnn.data.splits import Data
 from emoberta_cnn.data.table import column
-from emoberta_cnn.evaluation.answers import Answers
+from emoberta_cnn.evaluation.assessment import Entrant, assess
 from emoberta_cnn.evaluation.contamination import is_contaminated
 from emoberta_cnn.models.store import StoredModel
+from emoberta_cnn.training.job import HeldOut, Job, Trained
 from emoberta_cnn.training.mixture import Part
-from emoberta_cnn.training.recipe import Recipe
+from emoberta_cnn.training.recipe import LAST_LAYER, Recipe
 
 MODEL_NAMES = ("backbone", "teacher", "mask_model")
 # Trainer's arguments that hold paths, names or secrets. None of them bears on the weights.
@@ -24,6 +21,24 @@ PRIVATE_ARGUMENT = re.compile(
     "_dir$|hub|^resume|^run_name|^project|^report_to|^trackio|^deepspeed|^(fsdp|accelerator)_config"
 )
 ALWAYS_SHOWN = ("learning_rate", "num_train_epochs", "seed", "bf16")
+
+
+def run_record(job: Job, trained: Trained, temperature: float) -> dict[str, Any]:
+    return {
+        "recipe_name": job.recipe.name,
+        "recipe": public_recipe(
+            replace(job.recipe, tune=LAST_LAYER) if job.tune == LAST_LAYER else job.recipe, job.arguments
+        ),
+        "start": _public_start(job),
+        "kept_start": trained.kept_start,
+        "data": [data_record(part) for part in job.parts],
+        "inherited_data": _inherited_data(job),
+        "temperature": temperature,
+        "share_correction": trained.correction,
+        "seconds": trained.seconds,
+        "scores": [_scores(own, job, trained.model.config.lineage) for own in trained.held_out],
+        "history": trained.history,
+    }
 
 
 def public_recipe(recipe: Recipe, arguments: Any) -> dict[str, Any]:
@@ -35,7 +50,8 @@ def public_recipe(recipe: Recipe, arguments: Any) -> dict[str, Any]:
         own["upset_data"] = "private data"
     given = [name for name in recipe.arguments if not PRIVATE_ARGUMENT.search(name)]
     trainer = json.loads(arguments.to_json_string())
-    return own | recipe.model_settings | {name: trainer[name] for name in (*ALWAYS_SHOWN, *given)}
+    shown = ("seed",) if recipe.tune == LAST_LAYER else ALWAYS_SHOWN
+    return own | recipe.model_settings | {name: trainer[name] for name in (*shown, *given)}
 
 
 def _local_name(folder: str) -> str:
@@ -59,19 +75,23 @@ def data_record(part: Part) -> dict[str, Any]:
     }
 
 
-def dev_record(data: Data, answers: Answers, lineage: list[str]) -> dict[str, Any]:
-    contaminated = is_contaminated(lineage, data.corpus)
-    return answers.scores() | {
-        "data": data.name,
-        "split": "dev",
-        "turns": len(answers.rows),
-        "contaminated": contaminated,
-    }
+def _scores(held_out: HeldOut, job: Job, lineage: list[str]) -> dict[str, Any]:
+    corpus, rival = held_out.data.corpus, None
+    if held_out.start and isinstance(job.backbone, StoredModel):
+        name = f"the starting model ({_public_start(job) or 'a local one'})"
+        rival = Entrant(name, held_out.start, is_contaminated(job.backbone.config["lineage"], corpus))
+    model = Entrant("The new model", held_out.answers, is_contaminated(lineage, corpus))
+    return assess(model, held_out.data.name, held_out.split, rival)
 
 
-def baseline(part: Part, answers: Answers) -> dict[str, Any]:
-    """The scores of always giving train's most common label."""
-    counts = Counter(label for label in column(part.train, "label") if label in answers.labels)
-    majority = max(sorted(counts), key=counts.__getitem__, default=answers.labels[0])
-    always = np.broadcast_to(np.equal(answers.labels, majority), answers.probabilities.shape).astype(float)
-    return {"baseline": replace(answers, probabilities=always).overall(np.ones(len(always)))}
+def _public_start(job: Job) -> str | None:
+    start = job.backbone
+    return start.name if isinstance(start, StoredModel) and (start.bundled or start.revision) else None
+
+
+def _inherited_data(job: Job) -> list[dict[str, Any]]:
+    """What a backbone or teacher of ours was trained on: its terms still apply."""
+    records = [parent.run_record for parent in (job.backbone, job.teacher) if isinstance(parent, StoredModel)]
+    earlier = [each for own in records for key in ("data", "inherited_data") for each in own.get(key, [])]
+    public = {part.data.name for part in job.parts if part.data.corpus}
+    return list({each["name"]: each for each in earlier if each["name"] not in public}.values())

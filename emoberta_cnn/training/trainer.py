@@ -12,11 +12,11 @@ from emoberta_cnn.errors import log
 from emoberta_cnn.evaluation.answers import Answers
 from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.inference.scoring import Scorer
-from emoberta_cnn.inference.torch_engine import TorchEngine
-from emoberta_cnn.models.scheme import MULTI_LABEL, LabelScheme
+from emoberta_cnn.models.scheme import MULTI_LABEL
 from emoberta_cnn.models.slim import ENCODER
 from emoberta_cnn.training import lora
 from emoberta_cnn.training.examples import IGNORED
+from emoberta_cnn.training.job import torch_scorer
 
 DEV_METRICS = ("weighted_f1", "macro_f1", "micro_f1", "accuracy", "loss")
 
@@ -75,8 +75,7 @@ class TurnTrainer(Trainer):
         return self.optimizer
 
     def scorer(self) -> Scorer:
-        scheme = LabelScheme.from_config(self.model.config.to_dict())
-        return Scorer(self.processing_class, TorchEngine(self.model.eval()), scheme)
+        return torch_scorer(self.model, self.processing_class)
 
     def dev_answers(self, parts: Any = None) -> list[Answers]:
         scorer, parts = self.scorer(), parts or self.eval_dataset
@@ -105,15 +104,13 @@ class TurnTrainer(Trainer):
             self.tally.zero_()
         super().log(logs, start_time)
 
-    def save_merged(self, folder: Path) -> None:
-        lora.save_merged(self.model, folder)
-        self.processing_class.save_pretrained(folder)
-
     # Trainer has no public hook for what a checkpoint holds. Ours hold merged weights, so that any of them loads as
     # an ordinary model, and these three write and read that form.
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         if self.args.should_save:
-            self.save_merged(Path(output_dir or str(self.args.output_dir)))
+            folder = Path(output_dir or str(self.args.output_dir))
+            lora.save_merged(self.model, folder)
+            self.processing_class.save_pretrained(folder)
 
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
         lora.restore(self.model, Path(resume_from_checkpoint))

@@ -1,7 +1,7 @@
 # GoEmotions with its own 28 labels, several to a comment. RoBERTa-base, from where `default` left it.
 backbone: default
-data:
-  - {source: goemotions-28, repeat: 0.6}
+data: goemotions-28
+class_weights: true
 lora_rank: 16
 frozen_layers: 6
 encoder_dropout: 0
