@@ -108,7 +108,7 @@ def tiny_model(folder: Path) -> None:
     source = write(folder / "in.csv", 10**5)
     measure("`evaluate -o`, 100,000 turns", *CLI, "evaluate", source, *model, "-o", folder / "report")
     methods = ("--method", "swap", "delete", "typo", "--balance", "mean")
-    measure("`augment`, 100,000 turns", *CLI, "augment", source, *methods, "-o", folder / "balanced")
+    measure("`augment`, 100,000 turns", *CLI, "augment", source, *methods, "--judge", "none", "-o", folder / "balanced")
 
 
 parser = make_parser(__doc__)

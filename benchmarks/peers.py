@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,10 @@ import transformers
 Chats = list[list[dict[str, str]]]
 Run = Callable[[Chats], object]
 DISTILLED, BASE = "distilbert/distilroberta-base", "FacebookAI/roberta-base"
-WINDOW_TOKENS = 128
+MINI, MULTILINGUAL = (
+    f"sentence-transformers/{name}" for name in ("all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2")
+)
+WINDOW_TOKENS, TURN_TOKENS = 128, 512
 
 
 @cache
@@ -36,16 +39,16 @@ def windows(chats: Chats) -> list[str]:
     return found
 
 
-def by_length(tokenizer: Any, inputs: list[str], size: int, tensors: str) -> list[dict[str, Any]]:
-    encoded = tokenizer(inputs, max_length=WINDOW_TOKENS, truncation=True)["input_ids"]
+def by_length(tokenizer: Any, inputs: list[str], size: int, tensors: str, limit: int = TURN_TOKENS) -> list[dict]:
+    encoded = tokenizer(inputs, max_length=limit, truncation=True)["input_ids"]
     encoded.sort(key=len)
     groups = (encoded[first : first + size] for first in range(0, len(encoded), size))
     return [dict(tokenizer.pad({"input_ids": group}, return_tensors=tensors)) for group in groups]
 
 
-def stock(size: int) -> Run:
-    """The stock pipeline on DistilRoBERTa, without context."""
-    model, tokenizer = classifier(DISTILLED)
+def stock(name: str, size: int) -> Run:
+    """The stock pipeline, without context."""
+    model, tokenizer = classifier(name)
     pipeline = transformers.pipeline("text-classification", model, tokenizer=tokenizer, device="cpu")
     return lambda chats: pipeline(texts(chats), batch_size=size)
 
@@ -56,27 +59,27 @@ def window(size: int) -> Run:
 
     @torch.inference_mode()
     def run(chats: Chats) -> object:
-        return [model(**batch).logits for batch in by_length(tokenizer, windows(chats), size, "pt")]
+        return [model(**batch).logits for batch in by_length(tokenizer, windows(chats), size, "pt", WINDOW_TOKENS)]
 
     return run
 
 
-def tuned(size: int) -> Run:
-    """DistilRoBERTa on ONNX Runtime with fused layers and dynamic int8, without context."""
-    session, tokenizer = quantised(), classifier(DISTILLED)[1]
+def tuned(name: str, size: int) -> Run:
+    """ONNX Runtime with fused layers and dynamic int8, without context."""
+    session, tokenizer = quantised(name), classifier(name)[1]
     return lambda chats: [session.run(None, batch) for batch in by_length(tokenizer, texts(chats), size, "np")]
 
 
 @cache
-def quantised() -> Any:
+def quantised(name: str) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from onnxruntime import InferenceSession, quantization
     from onnxruntime.transformers import optimizer
 
-    model, tokenizer = classifier(DISTILLED, "eager")
+    model, tokenizer = classifier(name, "eager")
     (sample,) = by_length(tokenizer, ["No.", "Two lengths, so that the mask is traced."], 2, "pt")
     with tempfile.TemporaryDirectory() as scratch:
-        plain, fused, small = (str(Path(scratch, f"{name}.onnx")) for name in ("plain", "fused", "small"))
+        plain, fused, small = (str(Path(scratch, f"{stage}.onnx")) for stage in ("plain", "fused", "small"))
         axes = dict.fromkeys(sample, {0: "rows", 1: "tokens"})  # noqa: RUF024
         torch.onnx.export(model, tuple(sample.values()), plain, input_names=[*sample], dynamic_axes=axes, dynamo=False)
         shape = model.config.num_attention_heads, model.config.hidden_size
@@ -85,4 +88,12 @@ def quantised() -> Any:
         return InferenceSession(small)
 
 
-PEERS = {"stock": (stock, 32), "window": (window, 16), "tuned": (tuned, 32)}  # with their batch sizes
+PEERS = {  # with their batch sizes
+    "stock": (partial(stock, DISTILLED), 32),
+    "stock_base": (partial(stock, BASE), 32),
+    "window": (window, 16),
+    "tuned": (partial(tuned, DISTILLED), 32),
+    "tuned_base": (partial(tuned, BASE), 32),
+    "tuned_mini": (partial(tuned, MINI), 32),
+    "tuned_multilingual": (partial(tuned, MULTILINGUAL), 32),
+}

@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import transformers
@@ -10,25 +10,49 @@ from common import corpus, make_parser
 from peers import PEERS, Chats, Run, texts
 
 import emoberta_cnn
-from emoberta_cnn.data.table import conversations
+from emoberta_cnn.data.table import column, conversations
 from emoberta_cnn.models.loading import load_model
 
-PAIRS = [
+EQUAL = [
+    ("default", "batch", "tuned_base"),
+    ("fast", "batch", "tuned_mini"),
+    ("multilingual", "batch", "tuned_multilingual"),
+    ("default", "live", "tuned_base"),
+    ("fast", "live", "tuned_mini"),
+    ("multilingual", "live", "tuned_multilingual"),
+    ("default", "pipeline", "stock_base"),
+]
+COMMON = [
     ("default", "batch", "window"),
     ("default", "batch", "stock"),
     ("default", "live", "window"),
     ("fast", "batch", "tuned"),
     ("fast", "live", "tuned"),
+    ("fast", "pipeline", "stock"),
 ]
-LONG_TURNS = 250
+ANSWER_LINES, ANSWERS_A_CHAT = 12, 4
 
 
-def workloads(corpora: str | None, turns: int) -> dict[str, Chats]:
-    """The start of MELD test, and DailyDialog test strung into long conversations."""
-    meld, daily = (corpus(name, "test", corpora) for name in ("meld", "dailydialog"))
-    rows = daily.to_list()
-    long = [rows[first : first + LONG_TURNS] for first in range(0, turns, LONG_TURNS)]
-    return {"MELD test": list(conversations(meld.select(range(min(turns, len(meld)))))), "long chats": long}
+def long_answers(corpora: str | None) -> Chats:
+    """A user's line, then a dozen lines of DailyDialog as one answer."""
+    lines = iter(column(corpus("dailydialog", "test", corpora), "text"))
+    return [
+        [
+            {"speaker": speaker, "text": " ".join(next(lines) for _ in range(size))}
+            for speaker, size in [("user", 1), ("assistant", ANSWER_LINES)] * ANSWERS_A_CHAT
+        ]
+        for _ in range(100)
+    ]
+
+
+def workload(name: str, corpora: str | None, words: int) -> Chats:
+    """The first whole conversations of a test split that hold so many words."""
+    chats: Chats = []
+    for chat in long_answers(corpora) if name == "long" else conversations(corpus(name, "test", corpora)):
+        chats.append(chat)
+        if sum(len(text.split()) for text in texts(chats)) >= words:
+            break
+    return chats
 
 
 def live(recognizer: Any, chats: Chats) -> None:
@@ -38,48 +62,53 @@ def live(recognizer: Any, chats: Chats) -> None:
             chat.add(turn["text"], turn["speaker"])
 
 
-def rate(run: Run, chats: Chats, seconds: float) -> float:
-    """The median over as many whole passes as fit in the time, and at least one."""
-    run([chat[:2] for chat in chats[:1] * 8] + [chats[0][:size] for size in range(1, 9)])
-    times: list[float] = []
-    while sum(times) < seconds:
+@cache
+def ours(model: str, mode: str, engine: str) -> Run:
+    """Under the stock pipeline, the model runs in fp32 and gets each turn alone, as the peer does."""
+    if mode == "pipeline":
+        network, tokenizer = load_model(model)
+        pipeline = transformers.pipeline("text-classification", network, tokenizer=tokenizer, device="cpu")
+        return lambda chats: pipeline(texts(chats), batch_size=32)
+    recognizer = emoberta_cnn.load(model, engine=engine)
+    return recognizer.predict_many if mode == "batch" else partial(live, recognizer)
+
+
+def rates(sides: list[Run], chats: Chats, passes: int) -> list[float]:
+    """The median of each side's passes, which alternate."""
+
+    def seconds(run: Run) -> float:
+        time.sleep(0.2)  # the other side's threads spin for a while
         start = time.perf_counter()
         run(chats)
-        times.append(time.perf_counter() - start)
-    return sum(map(len, chats)) / statistics.median(times)
+        return time.perf_counter() - start
 
-
-def stock_pipeline(model: str) -> Run:
-    """Our model in fp32 under the stock pipeline, given each turn alone, as the `stock` peer is."""
-    network, tokenizer = load_model(model)
-    pipeline = transformers.pipeline("text-classification", network, tokenizer=tokenizer, device="cpu")
-    return lambda chats: pipeline(texts(chats), batch_size=32)
+    for run in sides:
+        run([chats[0][:1]])
+        run([chats[0][:size] for size in (1, 2, 3)])
+    times = [[seconds(run) for run in sides] for _ in range(passes)]
+    return [len(texts(chats)) / statistics.median(own) for own in zip(*times, strict=True)]
 
 
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument("--turns", type=int, default=750)
-    parser.add_argument("--seconds", type=float, default=3)
-    parser.add_argument("--models", nargs="+", default=["default", "fast"])
+    parser.add_argument("--peers", choices=("equal", "common"), default="equal")
+    parser.add_argument("--data", nargs="+", default=["meld", "maia", "long"])
+    parser.add_argument("--models", nargs="+", default=["default", "fast", "multilingual"])
+    parser.add_argument("--modes", nargs="+", default=["batch", "live", "pipeline"])
+    parser.add_argument("--engine", default="int8")
+    parser.add_argument("--words", type=int, default=2000)
+    parser.add_argument("--passes", type=int, default=5)
     args = parser.parse_args()
-    print("| Data | Ours | Peer | Peer's turns/s | int8 | fp32 |\n|---|---|---|---|---|---|")
-    for name, chats in workloads(args.corpora, args.turns).items():
-        theirs: dict[tuple[str, str], float] = {}
-        ours: dict[tuple[str, str], list[float]] = {}
-        for model, mode, peer in (each for each in PAIRS if each[0] in args.models):
-            if (model, mode) not in ours:
-                loaded = (emoberta_cnn.load(model, engine=engine) for engine in ("int8", "onnx"))
-                runs = (each.predict_many if mode == "batch" else partial(live, each) for each in loaded)
-                ours[model, mode] = [rate(run, chats, args.seconds) for run in runs]
+    workloads = [workload(name, args.corpora, args.words) for name in args.data]
+    print("Turns:", *(len(texts(chats)) for chats in workloads))
+    print(f"| Ours | Peer | {' | '.join(args.data)} |")
+    for model, mode, peer in EQUAL if args.peers == "equal" else COMMON:
+        if model in args.models and mode in args.modes:
             make, size = PEERS[peer]
-            other = theirs[peer, mode] = rate(make(size if mode == "batch" else 1), chats, args.seconds)
-            cells = " | ".join(f"{each:,.0f} ({each / other:.1f}x)" for each in ours[model, mode])
-            print(f"| {name} | `{model}`, {mode} | `{peer}` | {other:,.0f} | {cells} |", flush=True)
-        for model in args.models if ("stock", "batch") in theirs else ():
-            own, other = rate(stock_pipeline(model), chats, args.seconds), theirs["stock", "batch"]
-            print(
-                f"| {name} | `{model}`, stock pipeline | `stock` | {other:,.0f} | | {own:,.0f} ({own / other:.1f}x) |"
-            )
+            sides = [ours(model, mode, args.engine), make(1 if mode == "live" else size)]
+            pairs = [rates(sides, chats, args.passes) for chats in workloads]
+            cells = " | ".join(f"{own / other:.1f}x ({own:,.0f}, {other:,.0f})" for own, other in pairs)
+            print(f"| `{model}`, {mode} | `{peer}` | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

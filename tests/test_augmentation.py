@@ -2,11 +2,13 @@ import re
 from collections import Counter
 from random import Random
 
+import numpy as np
 import pytest
+import transformers
 from datasets import load_dataset
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import LABELS, ROOT, WORDS, ticket_rows, write_csv
+from tiny import LABELS, ROOT, WORDS, scores, ticket_rows, write_csv
 
 import emoberta_cnn
 from emoberta_cnn.augmentation import edits
@@ -18,6 +20,11 @@ from emoberta_cnn.augmentation.words import Lexicon
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.splits import hold_out
 from emoberta_cnn.data.table import column, conversations, make_table
+from emoberta_cnn.models.scheme import LabelScheme
+from emoberta_cnn.models.store import resolve
+from emoberta_cnn.training.mixture import prepare_parts, read_parts
+from emoberta_cnn.training.recipe import load_recipe
+from emoberta_cnn.training.targets import part_targets
 
 KEPT = [
     "not",
@@ -97,12 +104,12 @@ def test_meld_s_counts_give_the_paper_s_sizes(target, size):
 
 def test_balancing_keeps_context_and_names_each_source(tickets):
     table = load_data(tickets).table("all")
-    options = AugmentOptions(balance="mean", method=["swap", "typo"])
+    options = AugmentOptions(balance="mean", method=["swap", "typo"], judge="none")
     balanced = balance(table, options)
     counts = Counter(filter(None, column(balanced, "label")))
     assert set(counts) == set(LABELS) and len(set(counts.values())) == 1
     assert column(balanced, "text")[: len(table)] == column(table, "text")
-    assert set(column(balanced, "method")) == {None, "swap", "typo"}
+    assert set(column(balanced, "method")) == {None, "swap", "typo", "sampled away"}
 
     originals = {rows[0]["conversation"]: rows for rows in conversations(table)}
     for rows in (rows for rows in conversations(balanced) if rows[0]["source_conversation"]):
@@ -114,22 +121,22 @@ def test_balancing_keeps_context_and_names_each_source(tickets):
 
     assert balance(table, options).to_dict() == balanced.to_dict()
     assert (
-        balance(table, AugmentOptions(balance="mean", method=["swap", "typo"], seed=1)).to_dict() != balanced.to_dict()
+        balance(table, AugmentOptions(balance="mean", method=["swap", "typo"], judge="none", seed=1)).to_dict()
+        != balanced.to_dict()
     )
     train, dev = hold_out(balanced, 0.5, 0)
-    assert set(column(dev, "conversation")).isdisjoint(column(train, "source_conversation")) and not any(
-        column(dev, "method")
-    )
+    assert set(column(dev, "conversation")).isdisjoint(column(train, "source_conversation"))
+    assert set(column(dev, "method")) <= {None, "sampled away"}
 
 
 def test_a_turn_is_copied_unchanged_only_when_nothing_else_is_possible():
     rows = [("No!", "a"), ("late box", "a"), ("😡", "b")]
     table = make_table({"conversation": text, "text": text, "label": label} for text, label in rows)
-    copies = balance(table, AugmentOptions(balance="4", method=["swap"])).to_list()[3:]
+    copies = balance(table, AugmentOptions(balance="4", method=["swap"], judge="none")).to_list()[3:]
     assert {(row["text"], row["method"]) for row in copies} == {("box late", "swap"), ("😡", "copy")}
 
 
-def test_the_command_balances_train_alone_unless_asked(cli, refused, backbones, tmp_path):
+def test_the_command_balances_train_alone_unless_asked(cli, refused, bundled, backbones, tmp_path):
     for seed, split in enumerate(("train", "validation", "test")):
         write_csv(tmp_path / f"{split}.csv", ticket_rows(20, seed))
     words = ("augment", tmp_path, "-o", tmp_path / "out", "--mask-model", backbones["bert"], "--balance", 30)
@@ -165,3 +172,64 @@ def test_a_round_trip_that_loses_a_negation_or_a_name_is_dropped(monkeypatch):
         "ask Priya today",
         "the box was late 😡",
     ]
+
+
+def test_back_translation_starts_no_process(backbones, tmp_path, monkeypatch):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(backbones["roberta"])
+    sizes = {"d_model": 8, "d_kv": 4, "d_ff": 8, "num_layers": 1, "num_heads": 2, "decoder_start_token_id": 1}
+    transformers.T5ForConditionalGeneration(transformers.T5Config(vocab_size=len(tokenizer), **sizes)).save_pretrained(
+        tmp_path
+    )
+    tokenizer.save_pretrained(tmp_path)
+    monkeypatch.setattr("multiprocessing.Process.start", None)
+    monkeypatch.setattr("os.fork", None)
+    method = BackTranslation(AugmentOptions(translators=[str(tmp_path)]), LEXICON)
+    assert len(method._round_trip(["the box came late", "great"])) == 2
+
+
+def test_a_copy_that_reads_differently_is_not_kept(tickets, model_dir, recognizer, monkeypatch):
+    monkeypatch.setattr("emoberta_cnn.augmentation.judge.DRIFT", 0.02)
+
+    def largest_drift(judge):
+        rows = balance(load_data(tickets).table("all"), AugmentOptions(method=["delete"], judge=judge)).to_list()
+        pairs = [(row["source_text"], row["text"]) for row in rows if row["method"] == "delete"]
+        return max(
+            np.abs(np.subtract(*(scores(recognizer.predict([text])) for text in pair))).sum() / 2 for pair in pairs
+        )
+
+    assert largest_drift(str(model_dir)) < 0.0201 < largest_drift("none")
+
+
+def test_a_teacher_does_not_undo_the_balance(tickets, model_dir):
+    recipe = load_recipe(data=tickets, balance="mean", method=["swap"], judge="none", teacher_engine="torch")
+    (part,) = prepare_parts(read_parts(recipe), recipe, 0)
+    targets = part_targets(part, LabelScheme(LABELS, []), recipe, resolve(model_dir), "cpu")
+    for row, target in zip(part.train.to_list(), targets, strict=True):
+        was_unlabelled = row["speaker"] == "Agent" and not row["source_conversation"]
+        assert target.any() == bool(row["label"] or was_unlabelled)
+
+
+def test_one_conversation_is_augmented_and_trained_on(tmp_path):
+    rows = [row | {"ticket_id": "one"} for row in ticket_rows(15)]
+    emoberta_cnn.augment(write_csv(tmp_path / "in.csv", rows), tmp_path / "more", method=["swap"], judge="none")
+    recipe = load_recipe(data=tmp_path / "more")
+    (part,) = prepare_parts(read_parts(recipe), recipe, 0)
+    sources = {int(number) for number in column(part.train, "source_turn") if number}
+    assert sources and max(sources) <= len(rows) - len(part.dev)
+
+
+@pytest.mark.parametrize("tune", ["encoder", "last-layer"])
+def test_training_on_balanced_data_returns_to_the_true_shares(tune, model_dir, tmp_path):
+    rows = [{"text": "box " * (1 + n // 10), "label": "common" if n % 10 else "rare"} for n in range(100)]
+    emoberta_cnn.augment(
+        write_csv(tmp_path / "in.csv", rows), tmp_path / "even", balance="mean", method=["swap"], judge="none"
+    )
+    settings = {"learning_rate": 0, "head_learning_rate": 3e-3, "max_steps": 40} if tune == "encoder" else {}
+
+    def share(corrected):
+        folder = tmp_path / str(corrected)
+        common = {"data": tmp_path / "even", "backbone": model_dir, "calibrate": False, "output_dir": folder}
+        emoberta_cnn.train(correct_shares=corrected, **common, **settings)
+        return emoberta_cnn.load(folder, engine="torch").predict(["box box box"])[0].scores["rare"]
+
+    assert share(True) < share(False) - 0.15

@@ -104,7 +104,9 @@ def test_leaks_are_found_however_they_are_spelled_but_stock_phrases_are_none():
 
 def test_a_leak_through_augmented_copies_or_another_source_is_dropped(tmp_path):
     rows = list(ticket_rows(12))
-    emoberta_cnn.augment(write_csv(tmp_path / "other.csv", rows), tmp_path / "other", method=["typo"], balance="40")
+    emoberta_cnn.augment(
+        write_csv(tmp_path / "other.csv", rows), tmp_path / "other", method=["typo"], balance="40", judge="none"
+    )
     write_csv(tmp_path / "train.csv", ticket_rows(5, seed=1))
     write_csv(tmp_path / "dev.csv", ticket_rows(5, seed=2))
     write_csv(tmp_path / "test.csv", (row for row in rows if row["ticket_id"] == "t0"))

@@ -39,7 +39,7 @@ def test_votes_are_read_from_a_column_for_each_label(tmp_path):
 
 def test_a_model_learns_the_votes_shares_also_from_a_saved_data_set(train, tmp_path):
     rows = [{"text": "late box", "anger": 7, "joy": 3}, {"text": "great box", "anger": 1, "joy": 9}] * 60
-    emoberta_cnn.augment(write_csv(tmp_path / "in.csv", rows), tmp_path / "saved", method=["typo"])
+    emoberta_cnn.augment(write_csv(tmp_path / "in.csv", rows), tmp_path / "saved", method=["typo"], judge="none")
     train(data=tmp_path / "saved", num_train_epochs=8, save_strategy="no", dropout=0)
     answers = emoberta_cnn.load(tmp_path / "out", engine="torch").predict_many([["late box"], ["great box"]])
     assert [chat[0].scores["anger"] for chat in answers] == pytest.approx([0.7, 0.1], abs=0.08)

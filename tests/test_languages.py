@@ -31,6 +31,7 @@ def languages(*turns):
         ],
         ("não funciona", "pt"),
         ("Estoy muy enfadado", "es"),
+        ("на улице жара", "und"),
         ("нет", "ru"),
         ("太差了", "zh"),
         ("我的iPhone坏了", "zh"),

@@ -55,7 +55,7 @@ def snippet(repo):
 
 def test_data_goes_up_trains_a_model_and_the_cards_snippets_run(hub, run, backbones, tickets, tmp_path):
     run(f"""
-cli("augment", {str(tickets)!r}, "-o", "balanced", "--balance", 70, "--method", "swap")
+cli("augment", {str(tickets)!r}, "-o", "balanced", "--balance", 70, "--method", "swap", "--judge", "none")
 cli("push", {str(tickets)!r}, "me/chats")
 cli("push", "balanced", "me/chats")
 cli("train", "--data", "me/chats", "--subset", "balanced-70", "--backbone", {backbones["bert"]!r}, "--max-steps", 2,
@@ -142,7 +142,7 @@ cli("push", "model", "me/model")
 edit_hub("me/model", "model")
 cli("push", {str(model_dir)!r}, "me/model")
 
-cli("augment", {str(tickets)!r}, "-o", "balanced", "--balance", 70, "--method", "swap")
+cli("augment", {str(tickets)!r}, "-o", "balanced", "--balance", 70, "--method", "swap", "--judge", "none")
 edit_folder("balanced")
 cli("push", "balanced", "me/chats")
 edit_hub("me/chats", "dataset", "- config_name: balanced-70\\n", "- config_name: balanced-70\\n  default: true\\n")

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 
 from datasets import Dataset
 
-from emoberta_cnn.augmentation.options import AugmentOptions
+from emoberta_cnn.augmentation.judge import Judge
+from emoberta_cnn.augmentation.options import NO_JUDGE, AugmentOptions
 from emoberta_cnn.augmentation.variants import Augmenter, Variant
 from emoberta_cnn.augmentation.words import Lexicon
 from emoberta_cnn.data.labels import normal_label
 from emoberta_cnn.data.languages import ENGLISH, UNSPACED_SCRIPT
 from emoberta_cnn.data.table import (
     PROVENANCE,
+    SAMPLED_AWAY,
     Record,
     column,
     conversations,
@@ -20,6 +22,7 @@ from emoberta_cnn.data.table import (
     table_languages,
 )
 from emoberta_cnn.errors import InputError
+from emoberta_cnn.models.store import MULTILINGUAL
 
 BEFORE, AFTER = 32, 4  # turns of context that a copy keeps; all of a long chat would make the output quadratic
 MAX_TURNS = 2_000_000
@@ -50,21 +53,22 @@ def balance(table: Dataset, options: AugmentOptions) -> Dataset:
             by_label.setdefault(record["label"], []).append(row)
     if not by_label:
         raise InputError("no turn has a label; name the column with --label-column")
-    _check_languages(table, options)
+    language = _checked_language(table, options)
     size = target_size({label: len(rows) for label, rows in by_label.items()}, str(options.balance))
     lexicon = Lexicon((each["text"] for each in records), (each["speaker"] for each in records), options.word_share)
-    augmenter = Augmenter(options, lexicon)
+    judge = options.judge or ("fast" if language == ENGLISH else MULTILINGUAL)
+    augmenter = Augmenter(options, lexicon, None if judge == NO_JUDGE else Judge(judge))
     variants: list[Variant] = []
     for label, rows in sorted(by_label.items()):
         if len(rows) < size:
             variants += augmenter.vary({row: records[row]["text"] for row in rows}, size - len(rows), label)
         for row in augmenter.rng.sample(rows, max(0, len(rows) - size)):
-            records[row]["label"] = None
+            records[row] |= {"label": None, "method": SAMPLED_AWAY}
     copies = (row for number, each in enumerate(variants, 1) for row in _copy(*places[each.source], each, number))
     return make_table([*records, *copies], [*PROVENANCE, *extra_columns(table)])
 
 
-def _check_languages(table: Dataset, options: AugmentOptions) -> None:
+def _checked_language(table: Dataset, options: AugmentOptions) -> str:
     """The edits need spaces between words, and know only English names and negations."""
     texts = column(table, "text")
     if 2 * sum(bool(UNSPACED_SCRIPT.search(text)) for text in texts) > len(texts):
@@ -74,6 +78,7 @@ def _check_languages(table: Dataset, options: AugmentOptions) -> None:
         raise InputError(
             f"augmentation is made for English, and this text is in '{language}'; give a --mask-model for it"
         )
+    return language
 
 
 def _copy(rows: list[Record], index: int, variant: Variant, number: int) -> Iterator[Record]:
@@ -86,4 +91,4 @@ def _copy(rows: list[Record], index: int, variant: Variant, number: int) -> Iter
         "source_text": source["text"],
     }
     for row in rows[max(0, index - BEFORE) : index + 1 + AFTER]:
-        yield row | own | (changed if row is source else {"label": None})
+        yield row | own | (changed if row is source else {"label": None, "method": None})

@@ -6,6 +6,7 @@ from emoberta_cnn.errors import InputError
 from emoberta_cnn.options import option
 
 METHODS = ("contextual", "synonym", "insert", "swap", "delete", "back_translation", "typo")
+NO_JUDGE = "none"
 MARIAN = ("Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en")
 
 
@@ -15,6 +16,9 @@ class AugmentOptions:
     method: list[str] | None = option(None, "one method, or several to mix (default contextual)", choices=METHODS)
     word_share: float = option(0.3, "share of a turn's changeable words to change")
     mask_model: str = option("google-bert/bert-base-uncased", "masked language model (default bert-base-uncased)")
+    judge: str | None = option(
+        None, "MODEL that rejects copies which read differently, or none (default: a bundled one)"
+    )
     translators: list[str] | None = option(None, "models into German and back (default Marian), or one T5 for both")
     dev_balance: str | None = option(None, "also write dev_balanced, with this target")
     test_balance: str | None = option(None, "also write test_balanced, with this target")

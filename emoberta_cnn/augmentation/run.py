@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.augmentation.balance import balance
-from emoberta_cnn.augmentation.options import AugmentOptions
+from emoberta_cnn.augmentation.options import NO_JUDGE, AugmentOptions
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.stored import describe
+from emoberta_cnn.data.table import label_counts
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import check_unused
 from emoberta_cnn.hub.data_folder import save_folder
@@ -24,6 +25,8 @@ def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any
     targets = {"train": options.balance, "dev": options.dev_balance, "test": options.test_balance}
     if absent := [name for name, target in targets.items() if target and name not in splits]:
         raise InputError(f"there is no {absent[0]} split to balance, only: {', '.join(splits)}")
+    made: dict[str, Any] = {"methods": options.methods, "seed": options.seed, "judged": options.judge != NO_JUDGE}
+    made["true_counts"] = label_counts(splits["train"])
     for name, target in targets.items():
         if target:
             splits[name if name == "train" else f"{name}_balanced"] = balance(
@@ -31,6 +34,6 @@ def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any
             )
     info = describe(source, splits)
     size = max(info["splits"]["train"]["labels"].values())
-    info |= {"config": f"balanced-{size}", "augmentation": {"methods": options.methods, "seed": options.seed}}
+    info |= {"config": f"balanced-{size}", "augmentation": made}
     save_folder(splits, info, Path(output_dir))
     return info

@@ -20,7 +20,7 @@ PROMPTS = ("translate English to German: ", "translate German to English: ")  # 
 class BackTranslation:
     def __init__(self, options: AugmentOptions, lexicon: Lexicon) -> None:
         names = options.translators or MARIAN
-        self.model, self.lexicon = MtTransformers(names[0], names[-1], str(best_device()), batch_size=BATCH), lexicon
+        self.model, self.lexicon = MtTransformers(names[0], names[-1], str(best_device())), lexicon
         # The way out is sampled, so that copies of one turn differ; the way back is the likeliest.
         self.model.src_model.generation_config.update(do_sample=True, top_k=10, temperature=0.8, num_beams=1)
         self.model.tgt_model.generation_config.update(num_beams=1)
@@ -41,11 +41,14 @@ class BackTranslation:
     def _round_trip(self, texts: list[str]) -> list[str]:
         """Translators have no emoji, so those travel around them."""
         model, texts = self.model, [EMOJI.sub("", text.translate(PLAIN)) for text in texts]
-        model.max_length = max(map(len, texts)) // 2 + 16
+        longest = max(map(len, texts)) // 2 + 16
         legs = ((model.src_tokenizer, model.src_model), (model.tgt_tokenizer, model.tgt_model))
         for prompt, (tokenizer, network) in zip(PROMPTS, legs, strict=True):
             prefix = prompt if "t5" in network.config.model_type else ""
-            texts = model.translate_one_step_batched([prefix + text for text in texts], tokenizer, network)
+            # nlpaug's own method would start a process for each batch.
+            inputs = tokenizer([prefix + text for text in texts], padding=True, truncation=True, return_tensors="pt")
+            ids = network.generate(**inputs.to(network.device), max_length=longest)
+            texts = tokenizer.batch_decode(ids, skip_special_tokens=True)
         return texts
 
     def _faithful(self, old: str, new: str) -> bool:

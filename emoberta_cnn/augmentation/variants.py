@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from emoberta_cnn.augmentation.edits import EDITS
+from emoberta_cnn.augmentation.judge import Judge
 from emoberta_cnn.augmentation.options import AugmentOptions
 from emoberta_cnn.augmentation.words import Lexicon
 from emoberta_cnn.errors import log
@@ -22,8 +23,8 @@ class Variant(NamedTuple):
 
 
 class Augmenter:
-    def __init__(self, options: AugmentOptions, lexicon: Lexicon) -> None:
-        self.options, self.lexicon, self.rng = options, lexicon, Random(options.seed)
+    def __init__(self, options: AugmentOptions, lexicon: Lexicon, judge: Judge | None) -> None:
+        self.options, self.lexicon, self.judge, self.rng = options, lexicon, judge, Random(options.seed)
         self.loaded: dict[str, Method] = {}
 
     def vary(self, texts: Mapping[int, str], count: int, label: str) -> list[Variant]:
@@ -36,8 +37,9 @@ class Augmenter:
         with progress_bar(count, f"{label} turns") as advance:
             while order and len(made) < count:
                 batch, order = order[: count - len(made)], order[count - len(made) :]
-                for variant in self._attempt({s: methods[attempts[s] % len(methods)] for s in batch}, texts, advance):
-                    fresh = variant.text.strip() and variant.text not in seen
+                variants = self._attempt({s: methods[attempts[s] % len(methods)] for s in batch}, texts, advance)
+                for variant, faithful in zip(variants, self._faithful(variants, texts), strict=True):
+                    fresh = faithful and variant.text.strip() and variant.text not in seen
                     attempts[variant.source] += 1
                     failures[variant.source] = 0 if fresh else failures[variant.source] + 1
                     if fresh:
@@ -60,6 +62,11 @@ class Augmenter:
             results = self._method(name)([texts[source] for source in sources], self.rng, advance)
             variants += [Variant(source, text, name) for source, text in zip(sources, results, strict=True)]
         return variants
+
+    def _faithful(self, variants: list[Variant], texts: Mapping[int, str]) -> list[bool]:
+        if not self.judge:
+            return [True] * len(variants)
+        return self.judge.agrees([texts[each.source] for each in variants], [each.text for each in variants])
 
     def _method(self, name: str) -> Method:
         if name in EDITS:

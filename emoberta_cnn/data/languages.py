@@ -11,17 +11,20 @@ from cachetools import LRUCache
 from emoberta_cnn.errors import InputError
 from tokenization_emoberta_cnn import Turn, speaker_key
 
-ENGLISH = "en"
+ENGLISH, UNDETERMINED = "en", "und"
 SAMPLE_CHARACTERS = 2000
 RECENT_CHARACTERS = 200
 SPEAKERS = 32  # whose last words are kept
 GUESS_CHARACTERS = 9
+HINT_WORDS = 5
+OTHER_SCRIPT_LETTERS = 8  # more than a face made of characters has
 CLEAR_CHARACTERS = 30  # a turn of this length is judged alone
 ANY_LANGUAGE_CHARACTERS = 80
 MIN_SHARE = 0.02  # of the turns, for a language to count as one of a data set's
 # Of the languages in Latin script, those that a short text is believed to be in. Names and slang pass for the others.
-COMMON = frozenset("ca cs da de en es fi fr hr hu id it nl no pl pt ro sk sv tr vi".split())  # noqa: SIM905
+COMMON = frozenset("ca cs da de en es fi fr gl hr hu id it nl nn no pl pt ro sk sv tr vi".split())  # noqa: SIM905
 COMMONEST = frozenset({"de", "es", "fr", "it", "pt"})
+OFTEN_MISSED = ("es", "pt", "de", "sv")  # in casual writing, unless the library is told to expect them
 USUAL_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # in place of the library's
 ADDRESS = re.compile(r"(?<![!-~])[!-~]*[@/\\_][!-~]*")  # or a link, a path or an identifier
 OTHER_SCRIPT = re.compile(r"[^\W\d\x00-\u02ff\u1e00-\u1eff\U0001d400-\U0001d7ff]")
@@ -57,6 +60,8 @@ class LanguageTracker:
             # Without a hint, a few ideographs alone are taken for Japanese.
             hint = "zh" if self.last != "ja" and IDEOGRAPH.search(text) else None
             language = _detect(LATIN.sub("", text), guess=True, hint=hint)
+            if not language and self.last == ENGLISH and len(OTHER_SCRIPT.findall(text)) >= OTHER_SCRIPT_LETTERS:
+                language = UNDETERMINED
         else:
             language = _in_latin_script(text) if len(text) >= CLEAR_CHARACTERS else None
         if not language:
@@ -102,8 +107,14 @@ def _in_latin_script(text: str) -> str | None:
         return language
     accented = not text.isascii() and any(each.isalpha() and not each.isascii() for each in text)
     believed = COMMON if accented else COMMONEST if len(text) >= GUESS_CHARACTERS else frozenset()
-    language = _detect(text, guess=True) if believed else None
-    return language if language in believed else None
+    guess = _detect(text, guess=True) if believed else None
+    if guess in believed and guess != ENGLISH:
+        return guess
+    if not language and text.count(" ") >= HINT_WORDS - 1:
+        hinted = _detect(text, guess=False, hint=",".join(OFTEN_MISSED))
+        if hinted in OFTEN_MISSED:
+            return hinted
+    return guess if guess in believed else None
 
 
 def _detect(text: str, guess: bool, hint: str | None = None) -> str | None:

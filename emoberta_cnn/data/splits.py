@@ -4,6 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from datasets import Dataset
@@ -59,10 +61,8 @@ def hold_out(table: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]
     groups = list(conversations(table))
     originals = [rows for rows in groups if not rows[0].get("source_conversation")]
     labelled = [rows for rows in originals if any(row["label"] for row in rows)]
-    if len(groups) == len(labelled) == 1:
-        return _hold_out_end(table, labelled, share, "There is one conversation")
     if len(labelled) < 2:
-        raise InputError("need two or more labelled conversations, to hold one out; see --conversation-column")
+        return _hold_out_end(table, labelled, share, "There is one labelled conversation")
     rng, wanted = random.Random(seed), _count(share, len(labelled))
     drawn, reserves = (rng.sample(range(len(labelled)), size) for size in (wanted, len(labelled)))
     candidates = [labelled[index] for index in dict.fromkeys([*drawn, *reserves])]
@@ -78,8 +78,8 @@ def hold_out(table: Dataset, share: float, seed: int) -> tuple[Dataset, Dataset]
 def _hold_out_end(table: Dataset, labelled: list[list[Record]], share: float, reason: str) -> tuple[Dataset, Dataset]:
     """Split by turn: dev is the last turns that train can spare, with the unlabelled ones among them as context."""
     rows = [row | {"place": place} for place, row in enumerate(table.to_list())]
-    sources = {own[0]["conversation"] for own in labelled}
-    own = [row for row in rows if row["conversation"] in sources]
+    originals = {own[0]["conversation"] for own in labelled}
+    own = [row for row in rows if row["conversation"] in originals]
     candidates = [[row] for row in reversed(own) if row["label"]]
     held = {row["place"] for (row,) in _spare(candidates, _count(share, len(candidates)))}
     if not held:
@@ -87,8 +87,12 @@ def _hold_out_end(table: Dataset, labelled: list[list[Record]], share: float, re
     cut = min(held)
     held |= {row["place"] for row in own if row["place"] > cut and not row["label"]}
     log.info("%s, so %d turns at the end are held out as dev.", reason, len(held))
-    touched = {rows[place]["conversation"] for place in held}
-    train = [row["place"] for row in rows if row["place"] not in held and row.get("source_conversation") not in touched]
+    numbered = (pair for _, same in groupby(own, itemgetter("conversation")) for pair in enumerate(same, 1))
+    sources = {(row["conversation"], str(number)) for number, row in numbered if row["place"] in held}
+    copies = {
+        row["conversation"] for row in rows if (row.get("source_conversation"), row.get("source_turn")) in sources
+    }
+    train = [row["place"] for row in rows if row["place"] not in held and row["conversation"] not in copies]
     return table.select(train), table.select(sorted(held))
 
 

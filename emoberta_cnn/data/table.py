@@ -15,6 +15,7 @@ from tokenization_emoberta_cnn import Turn
 
 COLUMNS = ("conversation", "speaker", "text", "label")
 PROVENANCE = ("method", "source_conversation", "source_turn", "source_text")  # columns of an augmented table
+SAMPLED_AWAY = "sampled away"  # the `method` of a turn that balancing left as context
 Record = dict[str, Any]
 Splits = dict[str, Dataset]
 
@@ -82,6 +83,13 @@ def is_copy(table: Dataset) -> list[bool]:
     """Which rows augmentation added."""
     augmented = "source_conversation" in table.column_names
     return list(map(bool, column(table, "source_conversation"))) if augmented else [False] * len(table)
+
+
+def is_spare(table: Dataset) -> list[bool]:
+    """Which rows balancing left as mere context: those around a copy, and those that it sampled away."""
+    methods = column(table, "method") if "method" in table.column_names else [None] * len(table)
+    rows = zip(column(table, "label"), is_copy(table), methods, strict=True)
+    return [label is None and (copy or method == SAMPLED_AWAY) for label, copy, method in rows]
 
 
 def without_copies(table: Dataset) -> Dataset:

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from itertools import count
@@ -10,6 +11,7 @@ from typing import Any
 from datasets import Dataset
 
 from emoberta_cnn.data.corpora.voted import pastes
+from emoberta_cnn.data.labels import normal_label
 from emoberta_cnn.data.leaks import drop_leaks
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.splits import WHOLE, Data, hold_out
@@ -79,12 +81,12 @@ def prepare_parts(
     for part in parts:
         part.train, part.leaks = drop_leaks(part.train, held_out)
         if held_out:
-            log.info("%s: dropped %d training conversations that also stand in dev or test.", part.data.name, part.leaks)
+            log.info(
+                "%s: dropped %d training conversations that also stand in dev or test.", part.data.name, part.leaks
+            )
         if part.leaks and not len(part.train):
             raise InputError("every training conversation also stands in dev or test; give splits that differ")
-        part.true_counts = (part.data.info.get("augmentation") or {}).get("true_counts") or label_counts(
-            without_copies(part.train)
-        )
+        part.true_counts = _true_counts(part)
         if recipe.balance:
             part.train = _balanced(part.train, recipe.balance, recipe, seed)
         if recipe.dev_balance and part.dev is not None:
@@ -139,11 +141,25 @@ def _part(entry: Entry, recipe: Recipe) -> Part:
     return Part(entry, data, train, table("dev") if has_dev else None)
 
 
+def _true_counts(part: Part) -> dict[str, int]:
+    """As `augment` recorded them. Without that, the turns that are not copies are all that is known."""
+    recorded = (part.data.info.get("augmentation") or {}).get("true_counts")
+    if not recorded:
+        return label_counts(without_copies(part.train))
+    names, counts = {normal_label(old): normal_label(new) for old, new in part.entry.labels.items()}, Counter[str]()
+    for label, turns in recorded.items():
+        if name := names.get(label, label):
+            counts[name] += turns
+    return counts
+
+
 def _balanced(table: Dataset, target: str, recipe: Recipe, seed: int) -> Dataset:
     from emoberta_cnn.augmentation.balance import balance
     from emoberta_cnn.augmentation.options import AugmentOptions
 
-    chosen: dict[str, Any] = {name: getattr(recipe, name) for name in ("method", "mask_model") if getattr(recipe, name)}
+    chosen: dict[str, Any] = {
+        name: getattr(recipe, name) for name in ("method", "mask_model", "judge") if getattr(recipe, name)
+    }
     with hub_errors():
         return balance(table, AugmentOptions(balance=target, seed=seed, cpu_bf16=recipe.cpu_bf16, **chosen))
 

@@ -34,6 +34,7 @@ class Recipe:
     balance: str | None = option(None, "balance train by augmentation: majority, mean, a label or a number")
     method: list[str] | None = option(None, "augmentation methods for --balance (default contextual)")
     mask_model: str | None = option(None, "masked language model for --balance")
+    judge: str | None = option(None, "MODEL that checks the copies of --balance, or none (default: a bundled one)")
     dev_balance: str | None = option(None, "balance dev as well, as one published experiment does")
     dev_share: float | None = option(None, "share of train's conversations to hold out as dev (0.15 if there is none)")
     roughen: float = option(0.0, "share of conversations shown in lower case without punctuation")

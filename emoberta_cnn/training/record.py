@@ -15,7 +15,7 @@ from emoberta_cnn.training.job import HeldOut, Job, Trained
 from emoberta_cnn.training.mixture import Part
 from emoberta_cnn.training.recipe import LAST_LAYER, Recipe
 
-MODEL_NAMES = ("backbone", "teacher", "mask_model")
+MODEL_NAMES = ("backbone", "teacher", "mask_model", "judge")
 # Trainer's arguments that hold paths, names or secrets. None of them bears on the weights.
 PRIVATE_ARGUMENT = re.compile(
     "_dir$|hub|^resume|^run_name|^project|^report_to|^trackio|^deepspeed|^(fsdp|accelerator)_config"

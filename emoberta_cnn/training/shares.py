@@ -1,8 +1,5 @@
 """Balancing and class weights teach a model that rare labels are common. These take that back."""
 
-from collections import Counter
-from typing import Any
-
 import numpy as np
 
 from emoberta_cnn.data.table import label_counts
@@ -17,11 +14,7 @@ def true_totals(parts: list[Part], labels: list[str]) -> np.ndarray | None:
     """Each label's turns before balancing, or None if nothing was balanced."""
     if all(part.true_counts == label_counts(part.train) for part in parts):
         return None
-    counts: Any = Counter()
-    for part in parts:
-        for label, count in part.true_counts.items():
-            counts[part.entry.labels.get(label, label)] += count
-    return np.array([max(counts[label], 1) for label in labels], float)
+    return np.array([max(sum(part.true_counts.get(label, 0) for part in parts), 1) for label in labels], float)
 
 
 def shift(true: np.ndarray, trained: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from datasets import Dataset
 
 from emoberta_cnn.data.labels import normal_label
-from emoberta_cnn.data.table import column, turn_weights, turns
+from emoberta_cnn.data.table import column, is_spare, turn_weights, turns
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import cache_folder, staged
 from emoberta_cnn.inference.engines import open_scorer
@@ -35,7 +35,10 @@ def label_targets(table: Dataset, labels: list[str], multi_label: bool = False) 
 def part_targets(
     part: Part, scheme: LabelScheme, recipe: Recipe, teacher: StoredModel | None, device: str
 ) -> np.ndarray:
-    """The teacher sees each turn once, as it was written. An unlabelled turn takes the teacher's answer alone."""
+    """The teacher sees each turn once, as it was written. An unlabelled turn takes the teacher's answer alone.
+
+    What balancing left as context stays so, or the balance would be undone.
+    """
     labels = scheme.labels
     targets = label_targets(part.train, labels, bool(scheme.label_thresholds))
     if not (teacher and part.entry.distil):
@@ -45,6 +48,7 @@ def part_targets(
         raise InputError(f"the teacher's labels ({', '.join(theirs)}) are not the data's ({', '.join(labels)})")
     soft = _probabilities(teacher, recipe.teacher_engine, part.train, device)
     share = np.where(targets.sum(1, keepdims=True) > 0, recipe.teacher_weight, 1).astype(np.float32)
+    share[is_spare(part.train)] = 0
     return (1 - share) * targets + share * soft[:, [theirs.index(label) for label in labels]]
 
 

@@ -15,3 +15,9 @@ attention_dropout: 0.1  # assumed: the encoder's own
 train_embeddings: true  # assumed
 patience: 0
 calibrate: false
+# Ours, not the paper's:
+spell_emoji: true
+max_grad_norm: 1
+load_best_model_at_end: true  # the best epoch on dev
+# The head pools over the target turn alone, where the paper's pools over the whole window.
+# On a GPU, training is in half precision; --bf16 false --fp16 false turns that off.

@@ -1,2 +1,4 @@
 extends: study/utterance
 balance: 1427
+judge: none
+correct_shares: false

@@ -1,2 +1,3 @@
 extends: study/utterance
 class_weights: true
+correct_shares: false
