@@ -1,5 +1,7 @@
 """What holds for any conversation. The tiny encoders take 64 tokens, so most of these span several chunks."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from tiny import WORDS, make_model, recognizer_of, save_model, scores
 
 import emoberta_cnn
+from emoberta_cnn.inference.prediction import read_turns
 
 SETUPS = [
     ("roberta", {"chunk_tokens": 48, "compact_speakers": True}),
@@ -73,6 +76,19 @@ def onnx(saved):
 @given(conversations)
 def test_onnx_equals_pytorch(pair, onnx, conversation):
     close(scores(onnx.predict(conversation)), scores(recognizer_of(*pair).predict(conversation)))
+
+
+@given(conversations)
+def test_a_chunk_that_is_run_in_pieces_scores_and_marks_as_a_whole_one(onnx, conversation):
+    def run():
+        return onnx.scorer.score(read_turns(conversation), len(conversation), attributions=True)
+
+    whole = run()
+    with patch("emoberta_cnn.inference.onnx_engine.PIECE_TOKENS", 9):
+        pieces = run()
+    close(pieces.probabilities, whole.probabilities)
+    for row, attributions in whole.attributions.items():
+        close(pieces.attributions[row], attributions)
 
 
 @given(

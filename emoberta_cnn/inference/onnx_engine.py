@@ -23,6 +23,7 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 
 BATCH_TOKENS = 384
+PIECE_TOKENS = 144
 SHARED_WIDTH = 512  # in a narrower encoder, sharing one turn between cores costs more than it saves
 SHARED_CORES = 4
 _threaded: WeakSet["OnnxEngine"] = WeakSet()  # those with a session that has threads of its own
@@ -118,8 +119,22 @@ def _extend(session: Any, job: tuple[list[int], Any]) -> tuple[np.ndarray, Any]:
 
 
 def _run(session: Any, batch: list[Chunk]) -> Any:
-    inputs = _no_past(session, len(batch)) | {"input_ids": np.array([chunk.ids for chunk in batch], np.int64)}
-    return [[chunk] for chunk in batch], *session.run(["turn_logits", "token_logits"], inputs)
+    cache, ids = _no_past(session, len(batch)), np.array([chunk.ids for chunk in batch], np.int64)
+    outputs = []
+    for piece in np.split(ids, _cuts(batch[0]) if len(batch) == 1 else [], axis=1):
+        turn_logits, token_logits, *present = session.run(None, cache | {"input_ids": piece})
+        cache = dict(zip(cache, present, strict=True))
+        outputs.append((turn_logits, token_logits))
+    return [[chunk] for chunk in batch], *(np.concatenate(own, 1) for own in zip(*outputs, strict=True))
+
+
+def _cuts(chunk: Chunk) -> list[int]:
+    """Ends of turns. In pieces, attention skips most of the later tokens, which it would only mask."""
+    cuts = [0]
+    for turn in chunk.scored[:-1]:
+        if turn.stop - cuts[-1] >= PIECE_TOKENS:
+            cuts.append(turn.stop)
+    return cuts[1:]
 
 
 def _no_past(session: Any, rows: int) -> dict[str, np.ndarray]:

@@ -52,13 +52,18 @@ class Rotation(nn.Module):
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, linear: nn.Linear, sample: Tensor, levels: int, fine: bool) -> None:
+    """A linear layer on integers. The scale of its input is fixed or, if `fine` or after GELU, each token's own.
+
+    `readers` holds the weights of all layers with this input. They prepare it alike, so ONNX Runtime does that once.
+    """
+
+    def __init__(self, linear: nn.Linear, sample: Tensor, readers: Tensor, levels: int, fine: bool) -> None:
         super().__init__()
         weight, mean = linear.weight.detach(), linear(sample.mean(0))
         rectified = bool(sample.min() >= GELU_FLOOR - 0.01)
         self.prepare: nn.Module = nn.Identity()
         if not rectified:
-            self.prepare = Smoothing(sample, weight)
+            self.prepare = Smoothing(sample, readers)
             weight = weight / self.prepare.factors
         elif fine:
             self.prepare = Rotation(linear.in_features)
@@ -88,15 +93,16 @@ def quantise(model: Any, tokenizer: EmoBertaCnnTokenizer, levels: int) -> None:
     """Swap in `Int8Linear`, with weights from -`levels` to `levels`. The classifier and equation 9 stay in fp32."""
     base = model.emoberta
     linears = {name: each for name, each in base.named_modules() if type(each) is nn.Linear and each.out_features > 1}
-    seen: dict[nn.Module, list[Tensor]] = {each: [] for each in linears.values()}
-    hooks = [each.register_forward_pre_hook(lambda module, inputs: seen[module].append(inputs[0][0])) for each in seen]
+    seen: dict[Any, list[Tensor]] = {each: [] for each in linears.values()}
+    hooks = [each.register_forward_pre_hook(lambda module, inputs: seen[module].append(inputs[0])) for each in seen]
     for chunk in tokenizer.chunks(_sample_turns()):
         model(torch.tensor([chunk.ids]))
     for hook in hooks:
         hook.remove()
     fine = model.config.backbone_config.num_hidden_layers > SHALLOW
     for name, linear in linears.items():
-        base.set_submodule(name, Int8Linear(linear, torch.cat(seen.pop(linear)), levels, fine))
+        readers = torch.cat([other.weight for other, inputs in seen.items() if inputs[0] is seen[linear][0]])
+        base.set_submodule(name, Int8Linear(linear, torch.cat(seen[linear], 1)[0], readers, levels, fine))
 
 
 def _sample_turns() -> list[Turn]:

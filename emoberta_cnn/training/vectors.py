@@ -21,7 +21,7 @@ def turn_vectors(scorer: Scorer, table: Dataset) -> np.ndarray:
     engine: Any = scorer.engine
     scheme, inputs = scorer.scheme, []
     labelled = list(turns(table, labelled_only=True))
-    passages = defaultdict(list)
+    passages: dict[int, list[tuple[Any, np.ndarray]]] = defaultdict(list)
     with (
         engine.model.classifier.register_forward_pre_hook(lambda _, given: inputs.append(given[0].float().cpu())),
         progress_bar(sum(turn.row is not None for turn in labelled), "turns") as advance,
