@@ -11,6 +11,7 @@ from pathlib import Path
 import openpyxl
 import pyarrow as pa
 from common import corpus, make_parser
+from few_labels import draw
 from pyarrow import parquet
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -82,7 +83,16 @@ def real_models(folder: Path) -> None:
         subprocess.run([sys.executable, *CLI, "predict", ten, "--model", model], check=True, capture_output=True)
         measure(f"`predict`, 10 turns, `{model}`", *CLI, "predict", ten, "--model", model)
         measure(f"`predict`, 2,000 turns, `{model}`", *CLI, "predict", many, "--model", model, "-o", out)
-    measure("`evaluate -o`, 2,000 turns, `default`", *CLI, "evaluate", many, "-o", folder / "report")
+    fast = ("--model", "fast")
+    measure("`predict`, 2,000 turns to a page, `fast`", *CLI, "predict", many, *fast, "-o", folder / "page.html")
+    long = folder / "long.csv"
+    tiny.write_csv(long, [{"text": " ".join(row["text"] for row in SOURCE[:2000])}])
+    measure("`predict`, the same as one message, `fast`", *CLI, "predict", long, *fast, "-o", out)
+    measure("`evaluate -o`, 2,000 turns, `fast`", *CLI, "evaluate", many, *fast, "-o", folder / "report")
+    chats = corpus("maia", "dev", args.corpora)
+    for count in (200, 1000):
+        draw(chats, count, 0).to_csv(labels := folder / f"labels-{count}.csv")
+        measure(f"`train`, {count:,} labels of MAIA", *CLI, "train", "--data", labels, "-o", folder / f"run-{count}")
     measure("`stock` peer as a script, 10 turns", "-c", STOCK, "distilbert/distilroberta-base", ten)
 
 

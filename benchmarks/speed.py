@@ -45,8 +45,10 @@ def long_answers(corpora: str | None) -> Chats:
     ]
 
 
-def workload(name: str, corpora: str | None, words: int) -> Chats:
+def workload(name: str, corpora: str | None, words: int, mode: str) -> Chats:
     """The first whole conversations of a test split that hold so many words."""
+    if (name, mode) == ("long", "batch"):  # enough for a peer that sorts by length to keep questions apart from answers
+        return long_answers(corpora)[: 32 // ANSWERS_A_CHAT]
     chats: Chats = []
     for chat in long_answers(corpora) if name == "long" else conversations(corpus(name, "test", corpora)):
         chats.append(chat)
@@ -96,16 +98,15 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", default=["default", "fast", "multilingual"])
     parser.add_argument("--modes", nargs="+", default=["batch", "live", "pipeline"])
     parser.add_argument("--engine", default="int8")
-    parser.add_argument("--words", type=int, default=2000)
+    parser.add_argument("--words", type=int, default=1500)
     parser.add_argument("--passes", type=int, default=5)
     args = parser.parse_args()
-    workloads = [workload(name, args.corpora, args.words) for name in args.data]
-    print("Turns:", *(len(texts(chats)) for chats in workloads))
     print(f"| Ours | Peer | {' | '.join(args.data)} |")
     for model, mode, peer in EQUAL if args.peers == "equal" else COMMON:
         if model in args.models and mode in args.modes:
             make, size = PEERS[peer]
             sides = [ours(model, mode, args.engine), make(1 if mode == "live" else size)]
+            workloads = [workload(name, args.corpora, args.words, mode) for name in args.data]
             pairs = [rates(sides, chats, args.passes) for chats in workloads]
             cells = " | ".join(f"{own / other:.1f}x ({own:,.0f}, {other:,.0f})" for own, other in pairs)
             print(f"| `{model}`, {mode} | `{peer}` | {cells} |", flush=True)

@@ -55,7 +55,7 @@ def bundled(model_dir, other_dir, monkeypatch):
     folders, find = {"default": model_dir, "fast": model_dir, "multilingual": other_dir}, store._find
 
     def stand_in(name, *rest, **named):
-        return store.StoredModel(name, folders[name], 127) if name in folders else find(name, *rest, **named)
+        return store.StoredModel(name, folders[name], True) if name in folders else find(name, *rest, **named)
 
     monkeypatch.setattr(store, "_find", stand_in)
 

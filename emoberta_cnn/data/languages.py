@@ -50,6 +50,7 @@ class LanguageTracker:
 
     def __init__(self, given: str | None = None) -> None:
         self.given, self.last = given, ENGLISH
+        self.found_english = False  # as against taking it for want of evidence
         self.recent: LRUCache[Hashable, str] = LRUCache(SPEAKERS)
 
     def add(self, speaker: Hashable, text: str) -> str:
@@ -63,13 +64,22 @@ class LanguageTracker:
             if not language and self.last == ENGLISH and len(OTHER_SCRIPT.findall(text)) >= OTHER_SCRIPT_LETTERS:
                 language = UNDETERMINED
         else:
-            language = _in_latin_script(text) if len(text) >= CLEAR_CHARACTERS else None
+            language = self._in_latin_script(text) if len(text) >= CLEAR_CHARACTERS else None
         if not language:
             text = f"{self.recent.get(key, '')} {text}"
-            language = None if _in_other_script(text) else _in_latin_script(text)
+            language = None if _in_other_script(text) else self._in_latin_script(text)
         self.recent[key] = text[-RECENT_CHARACTERS:]
         self.last = language or self.last
+        self.found_english = language == ENGLISH if language else self.found_english
         return self.last
+
+    def _in_latin_script(self, text: str) -> str | None:
+        """A wrong guess costs a second model, so a doubtful one must hold when the library expects English."""
+        language = _in_latin_script(text)
+        if language in (None, ENGLISH):
+            return language
+        doubtful = self.found_english or (text.isascii() and len(set(text.split())) < HINT_WORDS)
+        return None if doubtful and _detect(text, guess=True, hint=ENGLISH) in (None, ENGLISH) else language
 
 
 def turn_languages(turns: Iterable[Turn], given: str | None = None) -> Iterator[tuple[Turn, str]]:

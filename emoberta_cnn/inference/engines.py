@@ -45,16 +45,17 @@ def open_scorer(model: ModelName, engine: str = "auto", device: str | None = Non
         return _torch_scorer(stored, device or _device())
     from emoberta_cnn.inference.onnx_engine import OnnxEngine, weight_levels
 
-    checked = engine == "auto" and stored.int8_levels and weight_levels() >= stored.int8_levels
+    is_int8 = engine == "int8" or (engine == "auto" and stored.bundled)  # those have passed benchmarks/int8.py
+    levels = weight_levels() if is_int8 else None
     try:
-        built = _build(stored, weight_levels() if checked or engine == "int8" else None)
+        built = _build(stored, levels)
     except WriteError as error:
         if engine != "auto":
             raise
         scorer = _torch_scorer(stored, "cpu")
         log.warning("Using the slower torch engine: %s.", error)
         return scorer
-    runner = OnnxEngine(built / GRAPH, int((built / WIDTH).read_text(encoding="utf-8")))
+    runner = OnnxEngine(built / GRAPH, int((built / WIDTH).read_text(encoding="utf-8")), levels)
     return Scorer(_tokenizer(built), runner, LabelScheme.from_config(stored.config))
 
 

@@ -24,7 +24,8 @@ onnxruntime.disable_telemetry_events()
 
 BATCH_TOKENS = 384
 PIECE_TOKENS = 144
-SHARED_WIDTH = 512  # in a narrower encoder, sharing one turn between cores costs more than it saves
+SHARED_WIDTH = 512  # in a narrower encoder with VNNI, sharing one turn between cores costs more than it saves
+FULL_LEVELS = 127
 SHARED_CORES = 4
 _threaded: WeakSet["OnnxEngine"] = WeakSet()  # those with a session that has threads of its own
 
@@ -50,15 +51,15 @@ def weight_levels() -> int:
     )
     probe = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 20)])
     (sums,) = open_session(probe.SerializeToString(), 1).run(None, {"x": np.full((4, 64), 255, np.uint8)})
-    return 127 if (sums == 64 * 127 * 255).all() else 63
+    return FULL_LEVELS if (sums == 64 * 127 * 255).all() else FULL_LEVELS // 2
 
 
 class OnnxEngine:
     """Each chunk has its own row, beside others of its length: no padding, and no effect on its arithmetic."""
 
-    def __init__(self, path: Path, width: int) -> None:
+    def __init__(self, path: Path, width: int, levels: int | None) -> None:
         self.path, self.cores = str(path), cores()
-        self.small = width < SHARED_WIDTH or self.cores == 1
+        self.small = (width < SHARED_WIDTH and levels == FULL_LEVELS) or self.cores == 1
         # Sessions open on first use, since most jobs need only one. This keeps the graph if the cache is emptied first.
         with path.open("rb") as file:
             self._graph = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -10,8 +10,7 @@ from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import is_hub_id
 from emoberta_cnn.models.damage import BUNDLED_FOLDER, read_json
 
-# Each bundled model, with the least range of int8 weights that `auto` accepts for it; see benchmarks/int8.py.
-BUNDLED = {"default": 127, "fast": 63, "multilingual": 63}
+BUNDLED = ("default", "fast", "multilingual")
 MULTILINGUAL = "multilingual"
 MODEL_TYPE = "emoberta-cnn"
 SLIM_WEIGHTS = "slim.safetensors"
@@ -26,13 +25,9 @@ class StoredModel:
 
     name: str
     folder: Path
-    int8_levels: int | None = None  # of a bundled model
+    bundled: bool = False
     base: "StoredModel | None" = None  # of a PEFT adapter
     revision: str | None = None  # the commit of a Hub model
-
-    @property
-    def bundled(self) -> bool:
-        return self.int8_levels is not None
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -94,7 +89,7 @@ def resolve(name: ModelName, revision: str | None = None, token: str | None = No
 
 def _find(name: str | Path, revision: str | None, token: str | None) -> StoredModel:
     if isinstance(name, str) and name in BUNDLED:
-        return StoredModel(name, BUNDLED_FOLDER / name, BUNDLED[name])
+        return StoredModel(name, BUNDLED_FOLDER / name, bundled=True)
     if Path(name).is_dir():
         return StoredModel(str(name), Path(name))
     folder = _download(str(name), revision, token)
