@@ -5,13 +5,14 @@ from unittest.mock import patch
 import numpy as np
 from common import corpus, make_parser
 
+from emoberta_cnn.data.corpora.credits import CORPORA
 from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.inference import onnx_engine
 from emoberta_cnn.inference.engines import open_scorer
 
 parser = make_parser(__doc__)
 parser.add_argument("--models", nargs="+", default=["default", "fast"])
-parser.add_argument("--data", nargs="+", default=["meld", "goemotions"])
+parser.add_argument("--data", nargs="+", default=["meld", "goemotions", "maia"])
 parser.add_argument("--bits", nargs="+", type=int, default=[8, 7])
 args = parser.parse_args()
 
@@ -28,13 +29,13 @@ print("|---|---|---|---|---|---|")
 for model in args.models:
     for name in args.data:
         table = corpus(name, "dev", args.corpora)
-        exact = collect_answers(open_scorer(model, "onnx"), table)
+        exact = collect_answers(open_scorer(model, "onnx"), table, CORPORA[name])
         for bits in args.bits:
             with (
                 patch.object(onnx_engine, "weight_levels", return_value=2 ** (bits - 1) - 1),
                 patch.object(onnx_engine.onnxruntime, "SessionOptions", exact_products),
             ):
-                small = collect_answers(open_scorer(model, "int8"), table)
+                small = collect_answers(open_scorer(model, "int8"), table, CORPORA[name])
             same = np.mean(exact.predictions == small.predictions)
             change = 100 * (small.scores()["weighted_f1"] - exact.scores()["weighted_f1"])
             moved = np.abs(exact.probabilities - small.probabilities).max(1)

@@ -9,7 +9,7 @@ from emoberta_cnn.models.loading import load_model
 
 def test_a_student_learns_from_unlabelled_turns(train, backbones, tmp_path):
     train = partial(train, backbone=backbones["bert"])
-    train("teacher", data=write_csv(tmp_path / "many.csv", ticket_rows(120)), num_train_epochs=4)
+    train("teacher", data=write_csv(tmp_path / "many.csv", ticket_rows(120)), num_train_epochs=4, calibrate=False)
     few = write_csv(tmp_path / "few.csv", ticket_rows(6, seed=1))
     unlabelled = write_csv(tmp_path / "raw.csv", (row | {"label": ""} for row in ticket_rows(120, seed=2)))
     record = train(

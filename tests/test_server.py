@@ -13,7 +13,6 @@ import torch
 from huggingface_hub import InferenceClient
 from serving import JSON, Client, read_answer, serving, wait_until
 from test_languages import CHAT as MIXED
-from test_languages import bundled, other_dir  # noqa: F401
 from tiny import LABELS, ROOT, make_model, recognizer_of, scores, ticket_rows
 
 import emoberta_cnn
@@ -154,7 +153,7 @@ def test_many_clients_get_their_own_answers_within_the_caches_bound(onnx):
         assert 30_000 < client.metric("emoberta_cache_bytes") <= 100_000
 
 
-def test_other_languages_go_to_the_other_model(bundled):  # noqa: F811
+def test_other_languages_go_to_the_other_model(bundled):
     recognizer = emoberta_cnn.load(engine="torch")
     with serving(recognizer) as client:
         for count in range(1, len(MIXED) + 1):

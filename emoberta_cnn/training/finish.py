@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from emoberta_cnn.data.table import turn_weights
 from emoberta_cnn.errors import log
 from emoberta_cnn.evaluation.detection import best_threshold
 from emoberta_cnn.evaluation.matching import collect_answers
@@ -18,7 +19,7 @@ from emoberta_cnn.training import folder, lora
 from emoberta_cnn.training.calibration import best_temperature, label_thresholds, share_offsets
 from emoberta_cnn.training.curves import draw_curves
 from emoberta_cnn.training.job import HeldOut, Job, Trained
-from emoberta_cnn.training.recipe import LAST_LAYER, Recipe
+from emoberta_cnn.training.recipe import LAST_LAYER
 from emoberta_cnn.training.record import run_record
 
 
@@ -26,7 +27,7 @@ def finish(job: Job, trained: Trained) -> dict[str, Any]:
     """Gives the run's record."""
     if trained.kept_start:
         log.warning("Training did not beat the starting model on this data, so the starting weights are kept.")
-    temperature = _calibrate(trained, job.recipe)
+    temperature = _calibrate(trained, job)
     _fit_upset(trained, job)
     record = run_record(job, trained, temperature)
     if job.arguments.should_save:
@@ -42,9 +43,9 @@ def finish(job: Job, trained: Trained) -> dict[str, Any]:
     return record
 
 
-def _calibrate(trained: Trained, recipe: Recipe) -> float:
+def _calibrate(trained: Trained, job: Job) -> float:
     """Sets the last layer, or a multi-label model's thresholds. Gives the temperature."""
-    dev, config = trained.answers, trained.model.config
+    dev, config, recipe = trained.answers, trained.model.config, job.recipe
     if config.problem_type == MULTI_LABEL:
         fitted = config.label_thresholds = label_thresholds(dev, config.labels) if recipe.calibrate else {}
         for answers in dev:
@@ -53,6 +54,8 @@ def _calibrate(trained: Trained, recipe: Recipe) -> float:
     real_dev = [own.answers for own in trained.held_out if own.split == "dev"]
     offsets = share_offsets(config.labels, trained.totals, real_dev or dev) if recipe.match_dev_shares else {}
     temperature = best_temperature(dev, offsets) if recipe.calibrate else 1.0
+    if any(len(votes) > 1 for part in job.parts if part.entry.dev for votes in turn_weights(part.train)):
+        temperature = max(temperature, 1.0)  # dev is scored on its heaviest labels, which hide the votes' doubt
     trained.adjust(temperature, offsets)
     return temperature
 
