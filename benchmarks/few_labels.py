@@ -79,6 +79,11 @@ def train_and_score(drawn: Dataset, source: Dataset, test: Dataset) -> dict:
 
     with TemporaryDirectory() as folder, patch("emoberta_cnn.training.last_layer.turn_vectors", look_up):
         emoberta_cnn.train(data=drawn, output_dir=folder)
-        with safe_open(f"{folder}/model.safetensors", "np") as file:
-            logits = vectors(test) @ file.get_tensor("classifier.weight").T + file.get_tensor("classifier.bias")
-        return measure(LabelScheme.from_config(resolve(folder).config).labels, softmax(logits), test)
+        return score_last_layer(folder, test)
+
+
+def score_last_layer(folder: str, test: Dataset) -> dict:
+    """Of a model that is `default` in all else."""
+    with safe_open(f"{folder}/model.safetensors", "np") as file:
+        logits = vectors(test) @ file.get_tensor("classifier.weight").T + file.get_tensor("classifier.bias")
+    return measure(LabelScheme.from_config(resolve(folder).config).labels, softmax(logits), test)

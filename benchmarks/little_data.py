@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from common import corpus, make_parser
 from datasets import Dataset
-from few_labels import draw, labelled_rows, measure, pool, train_and_score
+from few_labels import draw, labelled_rows, measure, pool, score_last_layer, train_and_score
 
 import emoberta_cnn
 from emoberta_cnn.data.table import column
@@ -23,6 +23,13 @@ parser.add_argument("--sizes", nargs="+", type=int, default=[50, 200, 1000])
 parser.add_argument("--draws", type=int, default=3)
 parser.add_argument("--setfit-steps", type=int, default=500, help="at most")
 args = parser.parse_args()
+
+
+def augmented(drawn: Dataset, _: Dataset, test: Dataset) -> dict:
+    with TemporaryDirectory() as data, TemporaryDirectory() as folder:
+        emoberta_cnn.augment(drawn, data)
+        emoberta_cnn.train(data=data, output_dir=folder)
+        return score_last_layer(folder, test)
 
 
 def minilm(drawn: Dataset, _: Dataset, test: Dataset) -> dict:
@@ -46,7 +53,7 @@ def setfit(drawn: Dataset, _: Dataset, test: Dataset) -> dict:
     return measure(model.model_head.classes_.tolist(), model.predict_proba(texts, as_numpy=True), test)
 
 
-METHODS = {"defaults": train_and_score, "minilm": minilm, "setfit": setfit}
+METHODS = {"defaults": train_and_score, "augmented": augmented, "minilm": minilm, "setfit": setfit}
 print("| Data | Labels | Method | Macro F1 | Each draw | Weighted F1 | Calibration error | Its worst |")
 for name in args.data:
     source, test = pool(name, args.corpora), corpus(name, "test", args.corpora)

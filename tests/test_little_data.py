@@ -11,6 +11,7 @@ from tiny import CUES, LABELS, QUICK, ticket_rows, write_csv
 
 import emoberta_cnn
 from emoberta_cnn.data.table import make_table
+from emoberta_cnn.inference.routing import open_routed
 from emoberta_cnn.training.folds import turn_folds
 from emoberta_cnn.training.mixture import read_parts
 from emoberta_cnn.training.plan import plan
@@ -109,6 +110,18 @@ def test_the_start_and_the_method_suit_the_data(text, turns, settings, on_cpu, e
     recipe = load_recipe(data=data, **settings)
     backbone, tune = plan(recipe, read_parts(recipe), on_cpu)
     assert (backbone.name, tune) == expected
+
+
+def test_a_model_is_scored_though_its_start_cannot_be_had(cli, bundled, tickets, tmp_path, monkeypatch):
+    def offline(name, *rest):
+        if name.bundled:
+            raise ConnectionError
+        return open_routed(name, *rest)
+
+    emoberta_cnn.train(data=tickets, output_dir=tmp_path / "out")
+    monkeypatch.setattr("emoberta_cnn.evaluation.run.open_routed", offline)
+    code, output, notes = cli("evaluate", tickets, "--model", tmp_path / "out", "--engine", "torch")
+    assert code == 0 and "weighted F1" in output and "no comparison" in notes
 
 
 def test_settings_that_the_last_layer_would_ignore_are_refused(refused, backbones, tickets, tmp_path):

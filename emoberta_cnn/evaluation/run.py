@@ -62,15 +62,23 @@ def evaluate(
             log.warning("%s cannot give these labels, so their turns count as wrong: %s.", stored.name, missing)
         return Entrant(name, answers, is_contaminated(stored.config["lineage"], source.corpus))
 
+    def enter_rival(name: str, other: StoredModel) -> Entrant | None:
+        if shares_labels(LabelScheme.from_config(other.config).labels, table, answers.label_map):
+            return enter(name, other, answers.label_map)
+        return enter(name, other, mapping or None) if compare else None
+
     stored = resolve(model, revision, token)
-    other = None if compare == NO_MODEL else resolve(compare, None, token) if compare else _start(stored, token)
-    names = distinct_names(str(model), other.name if other else "")
-    ours, rival = enter(names[0], stored, mapping or None), None
+    named = resolve(compare, None, token) if compare and compare != NO_MODEL else None
+    start = None if compare else stored.run_record.get("start")
+    names = distinct_names(str(model), str(compare or start))
+    ours = enter(names[0], stored, mapping or None)
     answers = ours.answers
-    if other and shares_labels(LabelScheme.from_config(other.config).labels, table, answers.label_map):
-        rival = enter(names[1], other, answers.label_map)
-    elif other and compare:
-        rival = enter(names[1], other, mapping or None)
+    rival = enter_rival(names[1], named) if named else None
+    if start:
+        try:
+            rival = enter_rival(names[1], resolve(start, None, token))
+        except (OSError, InputError):  # nobody asked for it, so it must not cost the scores
+            log.warning("The starting model, %s, cannot be run here, so there is no comparison with it.", start)
     scores = assess(ours, source.name, split, rival) | {
         "missing_labels": answers.missing,
         "official": source.corpus and source.corpus.official,
@@ -80,13 +88,3 @@ def evaluate(
     if output_dir:
         write_report(Path(output_dir), scores, answers, table, str(model))
     return scores
-
-
-def _start(stored: StoredModel, token: str | None) -> StoredModel | None:
-    """The bundled or Hub model that this one was trained from."""
-    name = stored.run_record.get("start")
-    try:
-        return resolve(name, None, token) if name else None
-    except (OSError, InputError):
-        log.warning("The starting model, %s, cannot be had, so there is no comparison with it.", name)
-        return None

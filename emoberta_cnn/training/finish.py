@@ -52,7 +52,8 @@ def _calibrate(trained: Trained, job: Job) -> float:
             answers.thresholds = np.array([fitted.get(label, EVEN) for label in answers.labels])  # type: ignore[attr-defined]
         return 1.0
     real_dev = [own.answers for own in trained.held_out if own.split == "dev"]
-    offsets = share_offsets(config.labels, trained.totals, real_dev or dev) if recipe.match_dev_shares else {}
+    matching = recipe.match_dev_shares and not trained.kept_start
+    offsets = share_offsets(config.labels, trained.totals, real_dev or dev) if matching else {}
     temperature = best_temperature(dev, offsets) if recipe.calibrate else 1.0
     if any(len(votes) > 1 for part in job.parts if part.entry.dev for votes in turn_weights(part.train)):
         temperature = max(temperature, 1.0)  # dev is scored on its heaviest labels, which hide the votes' doubt

@@ -19,6 +19,7 @@ from emoberta_cnn.training import folder
 from emoberta_cnn.training.calibration import start_at_shares
 from emoberta_cnn.training.folds import turn_folds
 from emoberta_cnn.training.job import HeldOut, Job, Trained, is_worse, knows_labels, merits, start_answers, torch_scorer
+from emoberta_cnn.training.mixture import Part
 from emoberta_cnn.training.ridge import Layer, fit_layer
 from emoberta_cnn.training.shares import true_totals
 from emoberta_cnn.training.targets import label_targets
@@ -108,12 +109,12 @@ def train_last_layer(job: Job, start: Scorer) -> Trained:
     return Trained(scorer, held_out(*best), weighted(best[1]).sum(0), seconds, kept_start=not best[0])
 
 
-def _samples(parts: list[Any], by_part: list[np.ndarray], start: Scorer) -> list[Sample]:
+def _samples(parts: list[Part], by_part: list[np.ndarray], start: Scorer) -> list[Sample]:
     """For each source that helps to choose: its dev split, and its train split unless dev is enough."""
     samples, offset = [], 0
     for part, vectors in zip(parts, by_part, strict=True):
         dev_turns = 0 if part.dev is None else _labelled(part.dev).sum()
-        if dev_turns:
+        if part.dev is not None and dev_turns:
             samples.append(Sample(part.data, part.dev, turn_vectors(start, part.dev)))
         if part.entry.dev and dev_turns < ENOUGH_DEV:
             lines = np.flatnonzero(~np.array(is_copy(part.train))[_labelled(part.train)])
