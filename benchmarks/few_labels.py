@@ -12,7 +12,7 @@ from datasets import Dataset
 from safetensors import safe_open
 
 import emoberta_cnn
-from emoberta_cnn.data.table import column, conversations, from_conversations
+from emoberta_cnn.data.table import column, conversations, from_conversations, labelled_rows
 from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.files import cache_folder
 from emoberta_cnn.inference.engines import open_scorer
@@ -32,10 +32,6 @@ def pool(name: str, folder: str | None) -> Dataset:
     chats = list(conversations(table))
     random.Random(99).shuffle(chats)
     return from_conversations(chats[:POOL_CHATS], table)
-
-
-def labelled_rows(table: Dataset) -> list[int]:
-    return [row for row, label in enumerate(column(table, "label")) if label]
 
 
 def draw(table: Dataset, size: int, seed: int) -> Dataset:

@@ -8,10 +8,10 @@ import random
 import numpy as np
 from common import corpus, make_parser
 from datasets import Dataset
-from few_labels import draw, labelled_rows, pool, train_and_score, vectors
+from few_labels import draw, pool, train_and_score, vectors
 
 from emoberta_cnn.data.corpora.credits import CORPORA
-from emoberta_cnn.data.table import column, make_table, map_labels
+from emoberta_cnn.data.table import column, labelled_rows, make_table, map_labels
 from emoberta_cnn.inference.scoring import Scores
 from emoberta_cnn.models.loading import load_model
 from emoberta_cnn.models.scheme import LabelScheme, softmax

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from common import corpus, make_parser
 from datasets import Dataset
-from few_labels import draw, labelled_rows, measure, pool, score_last_layer, train_and_score
+from few_labels import draw, measure, pool, score_last_layer, train_and_score
 
 import emoberta_cnn
-from emoberta_cnn.data.table import column
+from emoberta_cnn.data.table import column, labelled_rows
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SETFIT_PAIRS, SETFIT_BATCH = 20, 16  # of each kind for a turn, as in its paper

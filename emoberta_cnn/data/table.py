@@ -75,6 +75,10 @@ def label_names(table: Dataset) -> list[str]:
     return sorted({label for weights in turn_weights(table) for label in weights})
 
 
+def labelled_rows(table: Dataset) -> list[int]:
+    return [row for row, label in enumerate(column(table, "label")) if label is not None]
+
+
 def label_counts(table: Dataset) -> dict[str, int]:
     return dict(sorted(Counter(filter(None, column(table, "label"))).items()))
 

@@ -8,7 +8,7 @@ from datasets import Dataset
 
 from emoberta_cnn.data.corpora.credits import Corpus
 from emoberta_cnn.data.labels import NEGATIVE, normal_label
-from emoberta_cnn.data.table import column, is_multi_label, label_names, map_labels, turn_weights, turns
+from emoberta_cnn.data.table import column, is_multi_label, label_names, labelled_rows, map_labels, turn_weights, turns
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.evaluation.answers import Answers, MultiLabelAnswers
 from emoberta_cnn.evaluation.detection import Detection
@@ -34,7 +34,7 @@ def collect_answers(
         label_map = _default_map(dict(zip(own, counted, strict=True)), label_names(table), corpus, negative)
     given, mapped = [label_map.get(label) or label for label in own], map_labels(table, label_map)
     truth, present = column(mapped, "label"), label_names(mapped)
-    rows = np.flatnonzero([label is not None for label in truth])
+    rows = np.array(labelled_rows(mapped), int)
     if not len(rows):
         raise InputError("no turn has a label; name the column with --label-column")
     if set(given).isdisjoint(present):

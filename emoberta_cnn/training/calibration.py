@@ -14,11 +14,16 @@ TEMPERATURES = np.geomspace(0.5, 4, 121)
 Offsets = dict[str, float]
 
 
+def shift(true: np.ndarray, trained: np.ndarray) -> np.ndarray:
+    """Bayes' correction to the logits, from how much each label was trained on to how common it is."""
+    return np.log(true / true.sum() / (trained / trained.sum()).clip(min=1e-9))
+
+
 def share_offsets(labels: list[str], trained: np.ndarray, dev: list[Answers]) -> Offsets:
-    """Bayes' correction from how much each label was `trained` on to how often dev has it."""
+    """The shift to the labels' shares in dev."""
     found = [answers.labels[index] for answers in dev for index in answers.references]
     counts = np.array([found.count(label) + 1 for label in labels])
-    return dict(zip(labels, np.log(counts / counts.sum() / (trained / trained.sum())).tolist(), strict=True))
+    return dict(zip(labels, shift(counts, trained).tolist(), strict=True))
 
 
 def adjusted(answers: Answers, temperature: float, offsets: Offsets) -> Answers:

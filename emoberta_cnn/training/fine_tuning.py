@@ -18,11 +18,11 @@ from emoberta_cnn.models.store import StoredModel
 from emoberta_cnn.training import folder, lora
 from emoberta_cnn.training.arguments import fit_to_job, total_batch
 from emoberta_cnn.training.attention import use_plain_attention
-from emoberta_cnn.training.calibration import start_at_shares
+from emoberta_cnn.training.calibration import shift, start_at_shares
 from emoberta_cnn.training.examples import Collator, make_items
 from emoberta_cnn.training.job import HeldOut, Job, Trained, is_worse, knows_labels, start_answers
 from emoberta_cnn.training.mixture import mix
-from emoberta_cnn.training.shares import correct_shares, shift, true_totals
+from emoberta_cnn.training.shares import correct_shares, true_totals
 from emoberta_cnn.training.targets import part_targets
 from emoberta_cnn.training.trainer import TurnTrainer
 

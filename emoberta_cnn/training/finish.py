@@ -32,8 +32,7 @@ def finish(job: Job, trained: Trained) -> dict[str, Any]:
     record = run_record(job, trained, temperature)
     if job.arguments.should_save:
         with folder.finishing(Path(str(job.arguments.output_dir))) as draft:
-            lora.save_merged(trained.model, draft)
-            trained.scorer.tokenizer.save_pretrained(draft)
+            lora.save_merged(trained.model, trained.scorer.tokenizer, draft)
             (draft / RUN_RECORD).write_text(json.dumps(record, indent=1), encoding="utf-8")
             (draft / CARD).write_text(str(model_card(trained.model.config, record)), encoding="utf-8")
             if job.tune == LAST_LAYER and isinstance(job.backbone, StoredModel):

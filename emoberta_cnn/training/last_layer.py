@@ -11,7 +11,7 @@ import torch
 from datasets import Dataset
 
 from emoberta_cnn.data.splits import Data
-from emoberta_cnn.data.table import column, is_copy, label_counts, without_copies
+from emoberta_cnn.data.table import is_copy, labelled_rows, without_copies
 from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.inference.scoring import Scorer, Scores
 from emoberta_cnn.models.scheme import LabelScheme
@@ -42,13 +42,13 @@ class Sample:
 
     def scores(self, scheme: LabelScheme, logits: np.ndarray) -> Scores:
         scores = Scores.empty(scheme, len(self.table))
-        scores.probabilities[_labelled(self.table)] = scheme.probabilities(logits)
+        scores.probabilities[labelled_rows(self.table)] = scheme.probabilities(logits)
         return scores
 
 
 def train_last_layer(job: Job, start: Scorer) -> Trained:
     folder.last_checkpoint(Path(str(job.arguments.output_dir)), "")  # refuses the folder of an unfinished run
-    began, parts = time.perf_counter(), [part for part in job.parts if label_counts(part.train)]
+    began, parts = time.perf_counter(), [part for part in job.parts if labelled_rows(part.train)]
     by_part = [turn_vectors(start, part.train) for part in parts]
     vectors, folds = np.concatenate(by_part), np.concatenate([turn_folds(part.train, job.seed) for part in parts])
     samples = _samples(parts, by_part, start)
@@ -60,7 +60,7 @@ def train_last_layer(job: Job, start: Scorer) -> Trained:
     model, tokenizer = job.new_model(start)
     scorer = torch_scorer(model.to(job.arguments.device), tokenizer)  # type: ignore[arg-type]
     scheme, multi_label = scorer.scheme, bool(scorer.scheme.label_thresholds)
-    targets = np.concatenate([label_targets(p.train, job.labels, multi_label)[_labelled(p.train)] for p in parts])
+    targets = np.concatenate([label_targets(p.train, job.labels, multi_label)[labelled_rows(p.train)] for p in parts])
     if multi_label:
         start_at_shares(model.classifier, targets.mean(0))
     elif job.recipe.correct_shares and (true := true_totals(parts, job.labels)) is not None:
@@ -113,18 +113,14 @@ def _samples(parts: list[Part], by_part: list[np.ndarray], start: Scorer) -> lis
     """For each source that helps to choose: its dev split, and its train split unless dev is enough."""
     samples, offset = [], 0
     for part, vectors in zip(parts, by_part, strict=True):
-        dev_turns = 0 if part.dev is None else _labelled(part.dev).sum()
+        dev_turns = 0 if part.dev is None else len(labelled_rows(part.dev))
         if part.dev is not None and dev_turns:
             samples.append(Sample(part.data, part.dev, turn_vectors(start, part.dev)))
         if part.entry.dev and dev_turns < ENOUGH_DEV:
-            lines = np.flatnonzero(~np.array(is_copy(part.train))[_labelled(part.train)])
+            lines = np.flatnonzero(~np.array(is_copy(part.train))[labelled_rows(part.train)])
             samples.append(Sample(part.data, without_copies(part.train), vectors[lines], offset + lines))
         offset += len(vectors)
     return samples
-
-
-def _labelled(table: Dataset) -> np.ndarray:
-    return np.array([label is not None for label in column(table, "label")], bool)
 
 
 def _layer(scorer: Any) -> Layer:

@@ -41,7 +41,7 @@ def resume_adapters(model: nn.Module, parent: Path) -> None:
 
 
 @torch.no_grad()
-def save_merged(model: Any, folder: Path) -> None:
+def save_merged(model: Any, tokenizer: Any, folder: Path) -> None:
     """Save a model, with or without adapters. Their factors go beside it, to resume from."""
     state = {name.replace(".base_layer", ""): each for name, each in model.state_dict().items() if ".lora_" not in name}
     factors: dict[str, Tensor] = {}
@@ -49,6 +49,7 @@ def save_merged(model: Any, folder: Path) -> None:
         factors |= {f"{name}:up": SCALE * up, f"{name}:down": down.detach()}
         state[name] = state[name] + SCALE * up @ down
     model.save_pretrained(folder, state_dict=state)
+    tokenizer.save_pretrained(folder)
     if factors:
         save_tensors(factors, folder / LORA_FACTORS)
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import fields
 
 from emoberta_cnn.data.languages import ENGLISH, turn_languages
-from emoberta_cnn.data.table import label_counts, turns, without_copies
+from emoberta_cnn.data.table import labelled_rows, turns, without_copies
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.models.loading import resolve_backbone
 from emoberta_cnn.models.store import MULTILINGUAL, StoredModel
@@ -28,7 +28,7 @@ def plan(recipe: Recipe, parts: list[Part], on_cpu: bool) -> tuple[StoredModel |
         raise InputError(f"--tune {LAST_LAYER} does not go with {obstacle}, which is for training the encoder")
     tune = recipe.tune
     if tune == "auto":
-        labelled = sum(sum(label_counts(without_copies(part.train)).values()) for part in parts)
+        labelled = sum(len(labelled_rows(without_copies(part.train))) for part in parts)
         tune = ENCODER if obstacle or labelled > LITTLE_DATA else LAST_LAYER
     english = "fast" if on_cpu and tune == ENCODER else "default"
     return backbone or resolve_backbone(english if _is_english(parts) else MULTILINGUAL), tune

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.data.corpora.credits import CORPORA
-from emoberta_cnn.data.table import column
+from emoberta_cnn.data.table import labelled_rows
 from emoberta_cnn.evaluation.assessment import Entrant, assess
 from emoberta_cnn.evaluation.contamination import is_contaminated
 from emoberta_cnn.models.store import StoredModel
@@ -66,7 +66,7 @@ def data_record(part: Part) -> dict[str, Any]:
         "name": part.data.name,
         "credit": corpus.credit if corpus else part.data.name,
         "terms": corpus.terms if corpus else "its owner's",
-        "labelled_turns": sum(label is not None for label in column(part.train, "label")),
+        "labelled_turns": len(labelled_rows(part.train)),
         "repeat": part.entry.repeat,
         "chain": part.entry.chain,
         "paste": part.entry.paste,

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.data.loading import load_data
-from emoberta_cnn.data.table import label_counts
+from emoberta_cnn.data.table import labelled_rows
 from emoberta_cnn.errors import log
 from emoberta_cnn.hub.push import open_repo, push_model
 from emoberta_cnn.models.store import resolve
@@ -41,7 +41,7 @@ def train(recipe: str | Path | None = None, **settings: Any) -> dict[str, Any]:
     loaded.backbone = backbone if isinstance(backbone, str) else backbone.name
     teacher = resolve(loaded.teacher) if loaded.teacher else None
     job = Job(loaded, arguments, parts, upset_data, backbone, teacher, tune, seed)
-    turns = sum(sum(label_counts(part.train).values()) for part in parts)
+    turns = sum(len(labelled_rows(part.train)) for part in parts)
     what = loaded.backbone if tune == ENCODER else f"the last layer of {loaded.backbone}"
     log.info("Training %s on %d labelled turns with the labels %s.", what, turns, ", ".join(job.labels))
     start = job.open_start()

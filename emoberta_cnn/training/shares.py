@@ -17,11 +17,6 @@ def true_totals(parts: list[Part], labels: list[str]) -> np.ndarray | None:
     return np.array([max(sum(part.true_counts.get(label, 0) for part in parts), 1) for label in labels], float)
 
 
-def shift(true: np.ndarray, trained: np.ndarray) -> np.ndarray:
-    """Bayes' correction to the logits, from how much each label was trained on to how common it is."""
-    return np.log(true / true.sum() / (trained / trained.sum()).clip(min=1e-9))
-
-
 def correct_shares(trained: Trained, full: np.ndarray) -> None:
     """Make as much of the `full` shift as does best on dev. A model learns only part of what balancing shows it."""
     if trained.scorer.scheme.label_thresholds:  # those do this job

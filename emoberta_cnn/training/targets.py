@@ -7,7 +7,7 @@ import numpy as np
 from datasets import Dataset
 
 from emoberta_cnn.data.labels import normal_label
-from emoberta_cnn.data.table import column, is_spare, turn_weights, turns
+from emoberta_cnn.data.table import is_spare, labelled_rows, turn_weights, turns
 from emoberta_cnn.errors import InputError
 from emoberta_cnn.files import cache_folder, staged
 from emoberta_cnn.inference.engines import open_scorer
@@ -24,7 +24,7 @@ def label_targets(table: Dataset, labels: list[str], multi_label: bool = False) 
     index = {label: number for number, label in enumerate(labels)}
     targets = np.zeros((len(table), len(labels)), np.float32)
     if multi_label:
-        targets[[label is not None for label in column(table, "label")]] = ABSENT
+        targets[labelled_rows(table)] = ABSENT
     for row, weights in enumerate(turn_weights(table)):
         total = max(weights.values(), default=1) if multi_label else sum(weights.values())
         for label in weights.keys() & index.keys():

@@ -108,9 +108,7 @@ class TurnTrainer(Trainer):
     # an ordinary model, and these three write and read that form.
     def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
         if self.args.should_save:
-            folder = Path(output_dir or str(self.args.output_dir))
-            lora.save_merged(self.model, folder)
-            self.processing_class.save_pretrained(folder)
+            lora.save_merged(self.model, self.processing_class, Path(output_dir or str(self.args.output_dir)))
 
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
         lora.restore(self.model, Path(resume_from_checkpoint))

@@ -33,8 +33,7 @@ def turn_vectors(scorer: Scorer, table: Dataset) -> np.ndarray:
             advance(len(passages) - known)
 
     def strongest(own: list[tuple[Any, np.ndarray]]) -> np.ndarray:
-        return own[strongest_passage([scores for scores, _ in own], scheme.labels, scheme.negative, scheme.threshold)][
-            1
-        ]
+        scores, vectors = zip(*own, strict=True)
+        return vectors[strongest_passage(scores, scheme.labels, scheme.negative, scheme.threshold)]
 
     return np.stack([strongest(passages[row]) for row in sorted(passages)])
