@@ -37,20 +37,23 @@ def open_session(graph: str | bytes, threads: int) -> Any:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-@cache
-def weight_levels() -> int:
-    """The largest int8 weight that is safe here. x86 processors without VNNI overflow on pairs of 8-bit products."""
+def integer_sums(inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The product of a uint8 and an int8 matrix, as this processor works it out."""
     from onnx import TensorProto, helper, numpy_helper
 
-    weights = numpy_helper.from_array(np.full((64, 16), 127, np.int8), "w")
     ends = [
         [helper.make_tensor_value_info(*each, None)] for each in (("x", TensorProto.UINT8), ("y", TensorProto.INT32))
     ]
-    graph = helper.make_graph(
-        [helper.make_node("MatMulInteger", ["x", "w"], ["y"])], "probe", ends[0], ends[1], [weights]
-    )
+    node, constant = helper.make_node("MatMulInteger", ["x", "w"], ["y"]), numpy_helper.from_array(weights, "w")
+    graph = helper.make_graph([node], "probe", ends[0], ends[1], [constant])
     probe = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 20)])
-    (sums,) = open_session(probe.SerializeToString(), 1).run(None, {"x": np.full((4, 64), 255, np.uint8)})
+    return open_session(probe.SerializeToString(), 1).run(None, {"x": inputs})[0]
+
+
+@cache
+def weight_levels() -> int:
+    """How large two neighbouring int8 weights may both be. x86 processors without VNNI overflow on adding the pair."""
+    sums = integer_sums(np.full((4, 64), 255, np.uint8), np.full((64, 16), 127, np.int8))
     return FULL_LEVELS if (sums == 64 * 127 * 255).all() else FULL_LEVELS // 2
 
 
@@ -113,19 +116,23 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_abandon_threads)
 
 
+def _step(session: Any, ids: np.ndarray, cache: Any) -> tuple[np.ndarray, np.ndarray, Any]:
+    """Turn logits, token logits and the grown cache."""
+    cache = cache or _no_past(session, len(ids))
+    turn_logits, token_logits, *present = session.run(None, cache | {"input_ids": ids})
+    return turn_logits, token_logits, dict(zip(cache, present, strict=True))
+
+
 def _extend(session: Any, job: tuple[list[int], Any]) -> tuple[np.ndarray, Any]:
-    ids, cache = job[0], job[1] or _no_past(session, 1)
-    turn_logits, _, *present = session.run(None, cache | {"input_ids": np.array([ids], np.int64)})
-    return turn_logits[0], dict(zip(cache, present, strict=True))
+    turn_logits, _, cache = _step(session, np.array([job[0]], np.int64), job[1])
+    return turn_logits[0], cache
 
 
 def _run(session: Any, batch: list[Chunk]) -> Any:
-    cache, ids = _no_past(session, len(batch)), np.array([chunk.ids for chunk in batch], np.int64)
-    outputs = []
+    ids, cache, outputs = np.array([chunk.ids for chunk in batch], np.int64), None, []
     for piece in np.split(ids, _cuts(batch[0]) if len(batch) == 1 else [], axis=1):
-        turn_logits, token_logits, *present = session.run(None, cache | {"input_ids": piece})
-        cache = dict(zip(cache, present, strict=True))
-        outputs.append((turn_logits, token_logits))
+        *logits, cache = _step(session, piece, cache)
+        outputs.append(logits)
     return [[chunk] for chunk in batch], *(np.concatenate(own, 1) for own in zip(*outputs, strict=True))
 
 

@@ -15,7 +15,8 @@ from tokenization_emoberta_cnn import EmoBertaCnnTokenizer, Turn
 
 SAMPLE = Path(__file__).with_name("sample.txt")  # shows what range the activations have
 SHALLOW = 6  # errors add up over the layers, so a deeper encoder rounds more finely, at some cost in speed
-MARGIN = 1.25  # room above the sample's largest activation, where the scale is fixed
+MARGIN = 1.1  # room above the sample's largest activation, where the scale is fixed
+SMOOTHING = 0.65  # how much of the channels' difference in range moves from the input into the weights
 GELU_FLOOR, GELU_ZERO = -0.17, 16  # GELU's least value, and the levels that are kept for what lies below zero
 BLOCK = 32
 
@@ -26,6 +27,16 @@ def hadamard(size: int) -> Tensor:
     return torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5, hadamard(size // 2))
 
 
+def weight_steps(weight: Tensor, levels: int) -> Tensor:
+    """For each row, the finest step at which the weights fit 8 bits and the mean of each pair is within `levels`.
+
+    Without VNNI, x86 adds the products of neighbours in 16 bits. Two large weights seldom meet there, so bounding the
+    pair gains most of a bit on bounding each weight.
+    """
+    pairs = nn.functional.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2))
+    return torch.maximum(weight.abs().amax(1) / 127, pairs.mean(2).abs().amax(1) / levels).clamp(min=1e-10)
+
+
 class Smoothing(nn.Module):
     """Centres each channel, and shares its range between the input and the weights."""
 
@@ -34,7 +45,7 @@ class Smoothing(nn.Module):
         self.centre = sample.mean(0)
         peaks = (sample - self.centre).abs().amax(0)
         peaks = peaks.clamp(min=peaks.median() + 1e-6)
-        self.factors = (weight.square().mean(0).sqrt().clamp(min=1e-5) / peaks).sqrt()
+        self.factors = weight.square().mean(0).sqrt().clamp(min=1e-5) ** (1 - SMOOTHING) / peaks**SMOOTHING
 
     def forward(self, states: Tensor) -> Tensor:
         return (states - self.centre) * self.factors
@@ -73,7 +84,7 @@ class Int8Linear(nn.Module):
         self.per_token, self.asymmetric = fine or rectified, rectified and not fine
         self.zero = torch.tensor(GELU_ZERO if self.asymmetric else 128, dtype=torch.uint8)
         self.step = (1 if self.per_token else MARGIN * sample.abs().max()) / (255 - self.zero.float())
-        self.weight_steps = weight.abs().amax(1).clamp(min=1e-8) / levels
+        self.weight_steps = weight_steps(weight, levels)
         self.weight = (weight.T / self.weight_steps).round().to(torch.int8).contiguous()
         self.bias = mean - sample.mean(0) @ (self.weight * self.weight_steps)  # exact for the mean input
 
@@ -90,7 +101,7 @@ class Int8Linear(nn.Module):
 
 @torch.no_grad()
 def quantise(model: Any, tokenizer: EmoBertaCnnTokenizer, levels: int) -> None:
-    """Swap in `Int8Linear`, with weights from -`levels` to `levels`. The classifier and equation 9 stay in fp32."""
+    """Swap in `Int8Linear`, with `levels` as in `weight_steps`. The classifier and equation 9 stay in fp32."""
     base = model.emoberta
     linears = {name: each for name, each in base.named_modules() if type(each) is nn.Linear and each.out_features > 1}
     seen: dict[Any, list[Tensor]] = {each: [] for each in linears.values()}
