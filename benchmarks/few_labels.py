@@ -12,7 +12,7 @@ from datasets import Dataset
 from safetensors import safe_open
 
 import emoberta_cnn
-from emoberta_cnn.data.table import column, conversations, from_conversations, labelled_rows
+from emoberta_cnn.data.table import column, conversations, from_conversations, is_copy, labelled_rows
 from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.files import cache_folder
 from emoberta_cnn.inference.engines import open_scorer
@@ -62,7 +62,7 @@ def measure(labels: list[str], probabilities: np.ndarray, table: Dataset) -> dic
     return collect_answers(scores_of(labels, probabilities, table), table, label_map={}).scores()
 
 
-def train_and_score(drawn: Dataset, source: Dataset, test: Dataset) -> dict:
+def train_and_score(drawn: Dataset | str, source: Dataset, test: Dataset) -> dict:
     """`train` with its defaults. A turn's vector depends only on the turns up to it, so each is worked out once."""
 
     def places(table: Dataset) -> list[tuple[str, int]]:
@@ -71,6 +71,9 @@ def train_and_score(drawn: Dataset, source: Dataset, test: Dataset) -> dict:
     known = dict(zip(places(source), vectors(source), strict=True))
 
     def look_up(_, table: Dataset) -> np.ndarray:
+        if rows := np.flatnonzero(is_copy(table)).tolist():
+            copies = table.select(rows)
+            known.update(zip(places(copies), vectors(copies), strict=True))
         return np.stack([known[place] for place in places(table)])
 
     with TemporaryDirectory() as folder, patch("emoberta_cnn.training.last_layer.turn_vectors", look_up):

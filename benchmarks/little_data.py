@@ -3,12 +3,13 @@
 SetFit is installed apart: pip install setfit
 """
 
+import json
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from common import corpus, make_parser
 from datasets import Dataset
-from few_labels import draw, measure, pool, score_last_layer, train_and_score
+from few_labels import draw, measure, pool, train_and_score
 
 import emoberta_cnn
 from emoberta_cnn.data.table import column, labelled_rows
@@ -22,14 +23,15 @@ parser.add_argument("--data", nargs="+", default=["maia", "emocontext"])
 parser.add_argument("--sizes", nargs="+", type=int, default=[50, 200, 1000])
 parser.add_argument("--draws", type=int, default=3)
 parser.add_argument("--setfit-steps", type=int, default=500, help="at most")
+parser.add_argument("--augment", default="{}", help="settings of augment, as JSON")
+parser.add_argument("--split", default="test", help="to score on; MAIA's dev is what its labels are drawn from")
 args = parser.parse_args()
 
 
-def augmented(drawn: Dataset, _: Dataset, test: Dataset) -> dict:
-    with TemporaryDirectory() as data, TemporaryDirectory() as folder:
-        emoberta_cnn.augment(drawn, data)
-        emoberta_cnn.train(data=data, output_dir=folder)
-        return score_last_layer(folder, test)
+def augmented(drawn: Dataset, source: Dataset, test: Dataset) -> dict:
+    with TemporaryDirectory() as data:
+        emoberta_cnn.augment(drawn, data, **json.loads(args.augment))
+        return train_and_score(data, source, test)
 
 
 def minilm(drawn: Dataset, _: Dataset, test: Dataset) -> dict:
@@ -56,7 +58,7 @@ def setfit(drawn: Dataset, _: Dataset, test: Dataset) -> dict:
 METHODS = {"defaults": train_and_score, "augmented": augmented, "minilm": minilm, "setfit": setfit}
 print("| Data | Labels | Method | Macro F1 | Each draw | Weighted F1 | Calibration error | Its worst |")
 for name in args.data:
-    source, test = pool(name, args.corpora), corpus(name, "test", args.corpora)
+    source, test = pool(name, args.corpora), corpus(name, args.split, args.corpora)
     for size in args.sizes:
         for method in args.methods:
             runs = [METHODS[method](draw(source, size, seed), source, test) for seed in range(args.draws)]

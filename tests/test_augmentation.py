@@ -12,7 +12,7 @@ from tiny import LABELS, ROOT, WORDS, scores, ticket_rows, write_csv
 
 import emoberta_cnn
 from emoberta_cnn.augmentation import edits
-from emoberta_cnn.augmentation.balance import balance, target_size
+from emoberta_cnn.augmentation.balance import balance, target_sizes
 from emoberta_cnn.augmentation.contextual import Contextual
 from emoberta_cnn.augmentation.options import AugmentOptions
 from emoberta_cnn.augmentation.translation import BackTranslation
@@ -86,20 +86,30 @@ def test_each_method_does_change_a_plain_turn(vary):
     assert any(vary(text, Random(seed)) != text for seed in range(5))
 
 
+MELD = {"neutral": 4710, "joy": 1743, "surprise": 1205, "anger": 1109, "sadness": 683, "disgust": 271, "fear": 268}
+
+
 @pytest.mark.parametrize(
     ("target", "size"), [("majority", 4710), ("Joy", 1743), ("anger", 1109), ("mean", 1427), ("12", 12)]
 )
 def test_meld_s_counts_give_the_paper_s_sizes(target, size):
-    counts = {
-        "neutral": 4710,
-        "joy": 1743,
-        "surprise": 1205,
-        "anger": 1109,
-        "sadness": 683,
-        "disgust": 271,
-        "fear": 268,
-    }
-    assert target_size(counts, target) == size
+    assert target_sizes(MELD, target) == dict.fromkeys(MELD, size)
+
+
+def test_by_default_rare_labels_grow_and_no_turn_loses_its_label(tmp_path):
+    sizes = {"neutral": 40, "joy": 18, "anger": 10, "fear": 2}
+    rows = [{"text": f"the {label} box came late {n}", "label": label} for label in sizes for n in range(sizes[label])]
+    info = emoberta_cnn.augment(write_csv(tmp_path / "in.csv", rows), tmp_path / "out", method="swap", judge="none")
+    assert info["splits"]["train"]["labels"] == sizes | {"anger": 18, "fear": 6} and info["config"] == "balanced-rare"
+    assert set(column(load_data(tmp_path / "out").table("train"), "method")) == {None, "swap"}
+
+
+def test_data_with_no_rare_label_stays_as_it_is_and_trains(cli, backbones, tmp_path):
+    rows = [{"text": f"the {label} box came late {n}", "label": label} for label in LABELS for n in range(10)]
+    code, _, errors = cli("augment", write_csv(tmp_path / "in.csv", rows), "-o", tmp_path / "out", "--judge", "none")
+    assert code == 0 and "nothing to add" in errors and len(load_data(tmp_path / "out").table("train")) == len(rows)
+    emoberta_cnn.train(data=tmp_path / "out", backbone=backbones["bert"], max_steps=1, output_dir=tmp_path / "model")
+    assert emoberta_cnn.load(tmp_path / "model", engine="torch").labels == LABELS
 
 
 def test_balancing_keeps_context_and_names_each_source(tickets):

@@ -1,11 +1,11 @@
-"""Gives every label the same number of turns."""
+"""Brings each label to its target number of turns."""
 
 from collections.abc import Iterator, Mapping
 
 from datasets import Dataset
 
 from emoberta_cnn.augmentation.judge import Judge
-from emoberta_cnn.augmentation.options import NO_JUDGE, AugmentOptions
+from emoberta_cnn.augmentation.options import NO_JUDGE, RARE, AugmentOptions
 from emoberta_cnn.augmentation.variants import Augmenter, Variant
 from emoberta_cnn.augmentation.words import Lexicon
 from emoberta_cnn.data.labels import normal_label
@@ -21,22 +21,26 @@ from emoberta_cnn.data.table import (
     make_table,
     table_languages,
 )
-from emoberta_cnn.errors import InputError
+from emoberta_cnn.errors import InputError, log
 from emoberta_cnn.models.store import MULTILINGUAL
 
 BEFORE, AFTER = 32, 4  # turns of context that a copy keeps; all of a long chat would make the output quadratic
 MAX_TURNS = 2_000_000
+GROWTH = 3  # the most that `RARE` multiplies a label by
 
 
-def target_size(counts: Mapping[str, int], target: str) -> int:
-    name = normal_label(target) or ""
-    sizes = {**counts, "majority": max(counts.values()), "mean": round(sum(counts.values()) / len(counts))}
-    size = sizes.get(name) or (int(name) if name.isdecimal() else 0)
+def target_sizes(counts: Mapping[str, int], target: str) -> dict[str, int]:
+    """`RARE` only adds, and only to labels below the mean. Any other target gives all labels one size."""
+    name, mean = normal_label(target) or "", round(sum(counts.values()) / len(counts))
+    if name == RARE:
+        return {label: max(count, min(mean, GROWTH * count)) for label, count in counts.items()}
+    size = {**counts, "majority": max(counts.values()), "mean": mean}.get(name) or (name.isdecimal() and int(name))
     if not size:
-        raise InputError(f"cannot balance to {target!r}; give majority, mean, a number or one of: {', '.join(counts)}")
+        known = ", ".join(counts)
+        raise InputError(f"cannot balance to {target!r}; give {RARE}, majority, mean, a number or one of: {known}")
     if size * len(counts) > MAX_TURNS:
         raise InputError(f"{len(counts):,} labels of {size:,} turns each is over the limit of {MAX_TURNS:,} turns")
-    return size
+    return dict.fromkeys(counts, size)
 
 
 def balance(table: Dataset, options: AugmentOptions) -> Dataset:
@@ -54,12 +58,15 @@ def balance(table: Dataset, options: AugmentOptions) -> Dataset:
     if not by_label:
         raise InputError("no turn has a label; name the column with --label-column")
     language = _checked_language(table, options)
-    size = target_size({label: len(rows) for label, rows in by_label.items()}, str(options.balance))
+    sizes = target_sizes({label: len(rows) for label, rows in by_label.items()}, str(options.balance))
+    if all(len(rows) == sizes[label] for label, rows in by_label.items()):
+        log.warning("Each label already has its target number of turns, so there is nothing to add.")
     lexicon = Lexicon((each["text"] for each in records), (each["speaker"] for each in records), options.word_share)
     judge = options.judge or ("fast" if language == ENGLISH else MULTILINGUAL)
     augmenter = Augmenter(options, lexicon, None if judge == NO_JUDGE else Judge(judge))
     variants: list[Variant] = []
     for label, rows in sorted(by_label.items()):
+        size = sizes[label]
         if len(rows) < size:
             variants += augmenter.vary({row: records[row]["text"] for row in rows}, size - len(rows), label)
         for row in augmenter.rng.sample(rows, max(0, len(rows) - size)):

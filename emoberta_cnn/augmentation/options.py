@@ -6,13 +6,13 @@ from emoberta_cnn.errors import InputError
 from emoberta_cnn.options import option
 
 METHODS = ("contextual", "synonym", "insert", "swap", "delete", "back_translation", "typo")
-NO_JUDGE = "none"
+NO_JUDGE, RARE = "none", "rare"
 MARIAN = ("Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en")
 
 
 @dataclass
 class AugmentOptions:
-    balance: str = option("majority", "turns for each label: majority (the default), mean, a label or a number")
+    balance: str = option(RARE, "rare (the default) adds to rare labels; majority, mean, a label or a number level all")
     method: list[str] | None = option(None, "one method, or several to mix (default contextual)", choices=METHODS)
     word_share: float = option(0.3, "share of a turn's changeable words to change")
     mask_model: str = option("google-bert/bert-base-uncased", "masked language model (default bert-base-uncased)")

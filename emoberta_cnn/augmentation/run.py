@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.augmentation.balance import balance
-from emoberta_cnn.augmentation.options import NO_JUDGE, AugmentOptions
+from emoberta_cnn.augmentation.options import NO_JUDGE, RARE, AugmentOptions
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.stored import describe
@@ -33,7 +33,7 @@ def augment(data: Any, output_dir: str | Path, **settings: Any) -> dict[str, Any
                 splits[name], replace(options, balance=target)
             )
     info = describe(source, splits)
-    size = max(info["splits"]["train"]["labels"].values())
-    info |= {"config": f"balanced-{size}", "augmentation": made}
+    size, *others = set(info["splits"]["train"]["labels"].values())
+    info |= {"config": f"balanced-{RARE if others else size}", "augmentation": made}
     save_folder(splits, info, Path(output_dir))
     return info

@@ -18,11 +18,11 @@ from emoberta_cnn.models.store import StoredModel
 from emoberta_cnn.training import folder, lora
 from emoberta_cnn.training.arguments import fit_to_job, total_batch
 from emoberta_cnn.training.attention import use_plain_attention
-from emoberta_cnn.training.calibration import shift, start_at_shares
+from emoberta_cnn.training.calibration import start_at_shares
 from emoberta_cnn.training.examples import Collator, make_items
 from emoberta_cnn.training.job import HeldOut, Job, Trained, is_worse, knows_labels, start_answers
 from emoberta_cnn.training.mixture import mix
-from emoberta_cnn.training.shares import correct_shares, true_totals
+from emoberta_cnn.training.shares import choose_shares, is_balanced
 from emoberta_cnn.training.targets import part_targets
 from emoberta_cnn.training.trainer import TurnTrainer
 
@@ -52,11 +52,12 @@ def fine_tune(job: Job, start: Scorer | None) -> Trained:
         return [HeldOut(part.data, "dev", new, old) for part, new, old in answers]
 
     collator: Any = trainer.data_collator
-    plain, seconds = collator.targets.sum(0), result.metrics["train_runtime"]
-    totals, true = plain * trainer.class_weights.cpu().numpy(), true_totals(job.parts, job.labels)
+    true, seconds = collator.targets.sum(0), result.metrics["train_runtime"]
+    totals = true * trainer.class_weights.cpu().numpy()
     trained = Trained(trainer.scorer(), held_out(), totals, seconds, history=trainer.state.log_history)
-    if job.recipe.correct_shares and not job.recipe.match_dev_shares and (job.recipe.class_weights or true is not None):
-        correct_shares(trained, shift(plain if true is None else true, totals))
+    favours_rare = job.recipe.class_weights or any(map(is_balanced, job.parts))
+    if favours_rare and job.recipe.correct_shares and not job.recipe.match_dev_shares:
+        choose_shares(trained, true)
     if first and is_worse(trained.held_out):
         model.load_state_dict(first, strict=False)
         trained.held_out, trained.kept_start = held_out(), True

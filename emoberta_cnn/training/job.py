@@ -91,7 +91,7 @@ class Trained:
     held_out: list[HeldOut]
     totals: np.ndarray  # how much each label was trained on
     seconds: float
-    correction: float | None = None  # how much of the shift to the true shares was made
+    correction: float | None = None  # the power of the true shares that the last layer was shifted to
     kept_start: bool = False
     history: list[dict[str, float]] = field(default_factory=list)
 

@@ -1,10 +1,11 @@
 """Training on little data: the starting model reads each turn once, and only its last layer is fitted again."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from datasets import Dataset
 
 from emoberta_cnn.data.splits import Data
 from emoberta_cnn.data.table import is_copy, labelled_rows, without_copies
+from emoberta_cnn.evaluation.answers import Answers
 from emoberta_cnn.evaluation.matching import collect_answers
 from emoberta_cnn.inference.scoring import Scorer, Scores
 from emoberta_cnn.models.scheme import LabelScheme
@@ -21,8 +23,7 @@ from emoberta_cnn.training.folds import turn_folds
 from emoberta_cnn.training.job import HeldOut, Job, Trained, is_worse, knows_labels, merits, start_answers, torch_scorer
 from emoberta_cnn.training.mixture import Part
 from emoberta_cnn.training.ridge import Layer, fit_layer
-from emoberta_cnn.training.shares import true_totals
-from emoberta_cnn.training.targets import label_targets
+from emoberta_cnn.training.targets import part_targets
 from emoberta_cnn.training.vectors import turn_vectors
 
 FREEDOMS = (0.5, 1, 2, 4, 8)
@@ -45,68 +46,93 @@ class Sample:
         scores.probabilities[labelled_rows(self.table)] = scheme.probabilities(logits)
         return scores
 
+    def held_out(self, scheme: LabelScheme, logits: np.ndarray, start: Answers | None) -> HeldOut:
+        answers = collect_answers(self.scores(scheme, logits), self.table, self.data.corpus, {})
+        return HeldOut(self.data, "dev" if self.lines is None else CROSS_VALIDATION, answers, start)
+
+
+class Choice(NamedTuple):
+    freedom: float  # 0 keeps the first layer
+    power: float
+
+
+@dataclass
+class Fitter:
+    """Fits layers, each from `first`, to the labelled turns of train."""
+
+    first: Layer
+    vectors: np.ndarray
+    targets: np.ndarray
+    folds: np.ndarray
+    multi_label: bool
+    fitted: dict[tuple[Choice, int | None], Layer] = field(default_factory=dict)
+
+    def fit(self, choice: Choice, without: int | None = None) -> Layer:
+        lines = self.folds != without
+        if not choice.freedom or not lines.any():
+            return self.first
+        if (choice, without) not in self.fitted:
+            given = self.vectors[lines], _weighted(self.targets[lines], choice.power)
+            self.fitted[choice, without] = fit_layer(self.first, *given, choice.freedom, self.multi_label)
+        return self.fitted[choice, without]
+
+    def held_out_logits(self, sample: Sample, choice: Choice) -> np.ndarray:
+        """Each turn's, from a layer that was not fitted to it."""
+        if sample.lines is None:
+            return self.fit(choice).logits(sample.vectors)
+        found, folds = np.empty((len(sample.lines), self.targets.shape[1])), self.folds[sample.lines]
+        for fold in np.unique(folds):
+            found[folds == fold] = self.fit(choice, fold).logits(sample.vectors[folds == fold])
+        return found
+
 
 def train_last_layer(job: Job, start: Scorer) -> Trained:
     folder.last_checkpoint(Path(str(job.arguments.output_dir)), "")  # refuses the folder of an unfinished run
     began, parts = time.perf_counter(), [part for part in job.parts if labelled_rows(part.train)]
     by_part = [turn_vectors(start, part.train) for part in parts]
-    vectors, folds = np.concatenate(by_part), np.concatenate([turn_folds(part.train, job.seed) for part in parts])
-    samples = _samples(parts, by_part, start)
-    theirs = _layer(start)
+    samples, theirs = _samples(parts, by_part, start), _layer(start)
     starts = [
         start_answers(own.scores(start.scheme, theirs.logits(own.vectors)), own.table, own.data) for own in samples
     ]
-
     model, tokenizer = job.new_model(start)
     scorer = torch_scorer(model.to(job.arguments.device), tokenizer)  # type: ignore[arg-type]
-    scheme, multi_label = scorer.scheme, bool(scorer.scheme.label_thresholds)
-    targets = np.concatenate([label_targets(p.train, job.labels, multi_label)[labelled_rows(p.train)] for p in parts])
-    if multi_label:
-        start_at_shares(model.classifier, targets.mean(0))
-    elif job.recipe.correct_shares and (true := true_totals(parts, job.labels)) is not None:
-        targets *= true / targets.sum(0)  # copies add variety, but no weight
-    first = _layer(scorer)
-
-    def weighted(power: float, lines: Any = slice(None)) -> np.ndarray:
-        totals = targets[lines].sum(0).clip(min=1)
-        return targets[lines] * totals**-power * totals.sum() / (totals ** (1 - power)).sum()
+    fitter = _fitter(job, parts, np.concatenate(by_part), scorer)
 
     @cache
-    def fit(freedom: float, power: float, without: int | None = None) -> Layer:
-        lines = folds != without
-        if not freedom or not lines.any():
-            return first
-        return fit_layer(first, vectors[lines], weighted(power, lines), freedom, multi_label)
-
-    def logits(sample: Sample, *choice: float) -> np.ndarray:
-        if sample.lines is None:
-            return fit(*choice).logits(sample.vectors)
-        found, own = np.empty((len(sample.lines), len(job.labels))), folds[sample.lines]
-        for fold in np.unique(own):
-            found[own == fold] = fit(*choice, fold).logits(sample.vectors[own == fold])
-        return found
-
-    @cache
-    def held_out(*choice: float) -> list[HeldOut]:
+    def held_out(choice: Choice) -> list[HeldOut]:
         return [
-            HeldOut(
-                own.data,
-                "dev" if own.lines is None else CROSS_VALIDATION,
-                collect_answers(own.scores(scheme, logits(own, *choice)), own.table, own.data.corpus, {}),
-                answers,
-            )
+            own.held_out(scorer.scheme, fitter.held_out_logits(own, choice), answers)
             for own, answers in zip(samples, starts, strict=True)
         ]
 
+    best = _choose(held_out, fitter.multi_label, knows_labels(start.scheme, scorer.scheme))
+    model.classifier.load_state_dict({name: torch.tensor(each) for name, each in fitter.fit(best)._asdict().items()})
+    totals = _weighted(fitter.targets, best.power).sum(0)
+    return Trained(scorer, held_out(best), totals, time.perf_counter() - began, kept_start=not best.freedom)
+
+
+def _fitter(job: Job, parts: list[Part], vectors: np.ndarray, scorer: Any) -> Fitter:
+    multi_label = bool(scorer.scheme.label_thresholds)
+    by_part = [part_targets(part, scorer.scheme, job.recipe)[labelled_rows(part.train)] for part in parts]
+    targets = np.concatenate(by_part)
+    if multi_label:
+        start_at_shares(scorer.engine.model.classifier, targets.mean(0))
+    folds = np.concatenate([turn_folds(part.train, job.seed) for part in parts])
+    return Fitter(_layer(scorer), vectors, targets, folds, multi_label)
+
+
+def _choose(held_out: Callable[[Choice], list[HeldOut]], multi_label: bool, start_competes: bool) -> Choice:
     # The loss varies less by chance than F1 does, so it settles what it can.
-    freedom = min(FREEDOMS, key=lambda each: sum(own.answers.total_loss() for own in held_out(each, 0)))
-    choices = [(freedom, power) for power in (RARITY_POWERS[:1] if multi_label else RARITY_POWERS)]
-    if knows_labels(start.scheme, scheme):
-        choices = [*(choice for choice in choices if not is_worse(held_out(*choice))), (0, 0)]
-    best = max(choices, key=lambda choice: merits([own.answers for own in held_out(*choice)]).sum())
-    model.classifier.load_state_dict({name: torch.tensor(each) for name, each in fit(*best)._asdict().items()})
-    seconds = time.perf_counter() - began
-    return Trained(scorer, held_out(*best), weighted(best[1]).sum(0), seconds, kept_start=not best[0])
+    freedom = min(FREEDOMS, key=lambda each: sum(own.answers.total_loss() for own in held_out(Choice(each, 0))))
+    choices = [Choice(freedom, power) for power in (RARITY_POWERS[:1] if multi_label else RARITY_POWERS)]
+    if start_competes:
+        choices = [*(choice for choice in choices if not is_worse(held_out(choice))), Choice(0, 0)]
+    return max(choices, key=lambda choice: merits([own.answers for own in held_out(choice)]).sum())
+
+
+def _weighted(targets: np.ndarray, power: float) -> np.ndarray:
+    totals = targets.sum(0).clip(min=1)
+    return targets * totals**-power * totals.sum() / (totals ** (1 - power)).sum()
 
 
 def _samples(parts: list[Part], by_part: list[np.ndarray], start: Scorer) -> list[Sample]:

@@ -31,7 +31,7 @@ class Recipe:
     train_embeddings: bool = option(False, "train the embeddings too")
     head_learning_rate: float = option(2e-4, "learning rate of the head; --learning-rate is the encoder's")
     class_weights: bool = option(False, "weigh each label by the inverse of its frequency")
-    balance: str | None = option(None, "balance train by augmentation: majority, mean, a label or a number")
+    balance: str | None = option(None, "balance train by augmentation: rare, majority, mean, a label or a number")
     method: list[str] | None = option(None, "augmentation methods for --balance (default contextual)")
     mask_model: str | None = option(None, "masked language model for --balance")
     judge: str | None = option(None, "MODEL that checks the copies of --balance, or none (default: a bundled one)")
@@ -47,7 +47,7 @@ class Recipe:
     negative: list[str] | None = option(None, "labels that count as trouble (default: those with a usual name)")
     upset_data: str | None = option(None, "DATA whose dev split fits the threshold of upset (default: that of --data)")
     match_dev_shares: bool = option(False, "shift the labels from their shares in train to their shares in dev")
-    correct_shares: bool = option(True, "after balancing or class weights, shift the labels towards their true shares")
+    correct_shares: bool = option(True, "after balancing or class weights, favour rare labels only as dev allows")
     cpu_bf16: bool = option(False, "use bf16 on a CPU that has instructions for it")
     public: bool = option(False, "with --push-to-hub, make the repo public")
     name: str | None = None  # of the bundled recipe that this is, whatever flags are on top

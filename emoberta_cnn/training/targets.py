@@ -15,6 +15,7 @@ from emoberta_cnn.models.scheme import LabelScheme
 from emoberta_cnn.models.store import StoredModel
 from emoberta_cnn.training.mixture import Part
 from emoberta_cnn.training.recipe import Recipe
+from emoberta_cnn.training.shares import true_weights
 
 ABSENT = 1e-9  # the target of a label that a turn lacks; not zero, so that a turn with no label at all is trained on
 
@@ -33,16 +34,22 @@ def label_targets(table: Dataset, labels: list[str], multi_label: bool = False) 
 
 
 def part_targets(
-    part: Part, scheme: LabelScheme, recipe: Recipe, teacher: StoredModel | None, device: str
+    part: Part, scheme: LabelScheme, recipe: Recipe, teacher: StoredModel | None = None, device: str = "cpu"
+) -> np.ndarray:
+    """With one label a turn, a line adds up to that turn's weight."""
+    targets = label_targets(part.train, scheme.labels, bool(scheme.label_thresholds))
+    if teacher and part.entry.distil:
+        targets = _distilled(targets, part, scheme.labels, recipe, teacher, device)
+    return targets * true_weights(part) if recipe.correct_shares and not scheme.label_thresholds else targets
+
+
+def _distilled(
+    targets: np.ndarray, part: Part, labels: list[str], recipe: Recipe, teacher: StoredModel, device: str
 ) -> np.ndarray:
     """The teacher sees each turn once, as it was written. An unlabelled turn takes the teacher's answer alone.
 
     What balancing left as context stays so, or the balance would be undone.
     """
-    labels = scheme.labels
-    targets = label_targets(part.train, labels, bool(scheme.label_thresholds))
-    if not (teacher and part.entry.distil):
-        return targets
     theirs = [normal_label(label) or "" for label in LabelScheme.from_config(teacher.config).labels]
     if set(theirs) != set(labels):
         raise InputError(f"the teacher's labels ({', '.join(theirs)}) are not the data's ({', '.join(labels)})")

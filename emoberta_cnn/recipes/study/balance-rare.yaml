@@ -1,0 +1,3 @@
+# What `augment` does by default.
+extends: study/utterance
+balance: rare
