@@ -1,5 +1,6 @@
 import json
 import logging
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from tiny import LABELS, read_csv, scores, write_csv
 
 import emoberta_cnn
 from emoberta_cnn.data.languages import LanguageTracker
+from emoberta_cnn.inference import routing
 from emoberta_cnn.inference.words import WordFinder
 
 GERMAN, ENGLISH = "Ich warte jetzt schon seit drei Wochen darauf.", "I have been waiting for three weeks now."
@@ -99,6 +101,17 @@ def test_without_the_multilingual_model_such_turns_get_no_label(bundled, monkeyp
     assert (added.emotion, added.upset, added.language) == (None, None, "de")
     (note,) = (record.message for record in caplog.records if record.name == "emoberta_cnn")
     assert note.endswith("did not load. no connection")
+
+
+def test_a_model_that_did_not_load_is_tried_again_later(model_dir, monkeypatch):
+    english = emoberta_cnn.load(model_dir, engine="torch").scorer
+    open_other, clock = Mock(side_effect=[OSError("no connection"), english]), Mock(return_value=0)
+    monkeypatch.setattr(routing, "time", Mock(monotonic=clock))
+    scorer = routing.RoutingScorer(english, open_other)
+    assert scorer.for_language("de") is None and scorer.for_language("de") is None
+    for clock.return_value in (routing.RETRY_SECONDS, 3 * routing.RETRY_SECONDS):
+        assert scorer.for_language("de") is english
+    assert open_other.call_count == 2
 
 
 def test_a_model_records_its_languages_and_others_are_pointed_out(train, cli, tmp_path):

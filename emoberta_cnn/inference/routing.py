@@ -1,6 +1,7 @@
 """The bundled English models hand turns in other languages to `multilingual`."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -11,22 +12,25 @@ from emoberta_cnn.inference.scoring import Scorer
 from emoberta_cnn.inference.threads import limit_torch
 from emoberta_cnn.models.store import MULTILINGUAL, ModelName, StoredModel, resolve
 
+RETRY_SECONDS = 300  # so that a server outlives a lost connection, without waiting on it at every turn
+
 
 class RoutingScorer(Scorer):
-    """Opens the other model when a turn first needs it, and tries that only once."""
+    """Opens the other model when a turn first needs it."""
 
     def __init__(self, english: Scorer, open_other: Callable[[], Scorer]) -> None:
         super().__init__(english.tokenizer, english.engine, english.scheme, english.language)
         self._open_other, self._lock = open_other, threading.Lock()
         self._other: Scorer | None = None
-        self._tried = False
+        self._next_try = time.monotonic()
 
     def for_language(self, language: str) -> Scorer | None:
         if language == ENGLISH:
             return self
         with self._lock:
-            if not self._tried:
-                self._other, self._tried = self._opened(), True
+            if self._other is None and time.monotonic() >= self._next_try:
+                self._other = self._opened()
+                self._next_try = time.monotonic() + RETRY_SECONDS
         return self._other
 
     def _opened(self) -> Scorer | None:
