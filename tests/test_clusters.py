@@ -62,8 +62,6 @@ print(recognizer.revision)
 
 # A child that uses the threads of its parent, or frees them as it exits, would hang.
 import signal, torch
-from emoberta_cnn.inference import onnx_engine
-onnx_engine.SHARED_WIDTH = 0
 torch.set_num_threads(4)
 both = [recognizer, emoberta_cnn.load(sys.argv[2], engine="onnx")]
 def answers():
@@ -106,7 +104,6 @@ def test_threads_keep_to_a_containers_quota(model_dir, monkeypatch):
 
 
 def test_the_cache_may_be_deleted_after_loading(model_dir, recognizer, tmp_path, monkeypatch):
-    monkeypatch.setattr(onnx_engine, "SHARED_WIDTH", 0)
     monkeypatch.setattr(onnx_engine, "cores", lambda: 2)
     loaded = emoberta_cnn.load(model_dir, engine="onnx")
     graph = Path(loaded.scorer.engine.path)

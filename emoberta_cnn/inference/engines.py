@@ -22,7 +22,6 @@ from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
 
 KEPT_GRAPHS = 8
 GRAPH = "model.onnx"
-WIDTH = "width.txt"  # the encoder's. Families name it differently in a config, and reading one would import PyTorch
 HERE, HUB_LAYER = Path(__file__).parent, Path(tokenization_emoberta_cnn.__file__).parent
 GRAPH_SOURCES = (
     *(HERE / name for name in ("onnx_export.py", "onnx_ops.py", "quantisation.py", "sample.txt")),
@@ -55,8 +54,7 @@ def open_scorer(model: ModelName, engine: str = "auto", device: str | None = Non
         scorer = _torch_scorer(stored, "cpu")
         log.warning("Using the slower torch engine: %s.", error)
         return scorer
-    runner = OnnxEngine(built / GRAPH, int((built / WIDTH).read_text(encoding="utf-8")), levels)
-    return Scorer(_tokenizer(built), runner, LabelScheme.from_config(stored.config))
+    return Scorer(_tokenizer(built), OnnxEngine(built / GRAPH), LabelScheme.from_config(stored.config))
 
 
 def _tokenizer(built: Path) -> EmoBertaCnnTokenizer:
@@ -121,7 +119,6 @@ def _export(stored: StoredModel, levels: int | None, built: Path) -> None:
     model, tokenizer = load_model(stored)
     with staged(built) as draft:
         tokenizer.save_pretrained(draft)
-        (draft / WIDTH).write_text(str(model.config.backbone_config.hidden_size), encoding="utf-8")
         export(model, tokenizer, draft / GRAPH, levels)
         write_manifest(draft)
 

@@ -24,7 +24,6 @@ onnxruntime.disable_telemetry_events()
 
 BATCH_TOKENS = 384
 PIECE_TOKENS = 144
-SHARED_WIDTH = 512  # in a narrower encoder with VNNI, sharing one turn between cores costs more than it saves
 FULL_LEVELS = 127
 SHARED_CORES = 4
 _threaded: WeakSet["OnnxEngine"] = WeakSet()  # those with a session that has threads of its own
@@ -60,9 +59,8 @@ def weight_levels() -> int:
 class OnnxEngine:
     """Each chunk has its own row, beside others of its length: no padding, and no effect on its arithmetic."""
 
-    def __init__(self, path: Path, width: int, levels: int | None) -> None:
+    def __init__(self, path: Path) -> None:
         self.path, self.cores = str(path), cores()
-        self.small = (width < SHARED_WIDTH and levels == FULL_LEVELS) or self.cores == 1
         # Sessions open on first use, since most jobs need only one. This keeps the graph if the cache is emptied first.
         with path.open("rb") as file:
             self._graph = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -75,7 +73,7 @@ class OnnxEngine:
     @cached_property
     def _low_latency(self) -> Any:
         """The least delay for a little work."""
-        if self.small:
+        if self.cores == 1:
             return self._high_throughput
         _threaded.add(self)
         return self._open(min(self.cores, SHARED_CORES))
