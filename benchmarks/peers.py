@@ -19,10 +19,15 @@ MINI, MULTILINGUAL = (
 WINDOW_TOKENS, TURN_TOKENS = 128, 512
 
 
+def placed(model: Any, device: str) -> Any:
+    """In fp32 on a CPU, and fp16 on a GPU."""
+    return model.to(device, torch.float32 if device == "cpu" else torch.float16)
+
+
 @cache
-def classifier(name: str, attention: str = "sdpa") -> tuple[Any, Any]:
+def classifier(name: str, device: str = "cpu", attention: str = "sdpa") -> tuple[Any, Any]:
     kind = transformers.AutoModelForSequenceClassification
-    model = kind.from_pretrained(name, num_labels=7, attn_implementation=attention)
+    model = placed(kind.from_pretrained(name, num_labels=7, attn_implementation=attention), device)
     return model, transformers.AutoTokenizer.from_pretrained(name, truncation_side="left")
 
 
@@ -46,20 +51,21 @@ def by_length(tokenizer: Any, inputs: list[str], size: int, tensors: str, limit:
     return [dict(tokenizer.pad({"input_ids": group}, return_tensors=tensors)) for group in groups]
 
 
-def stock(name: str, size: int) -> Run:
+def stock(name: str, size: int, device: str = "cpu") -> Run:
     """The stock pipeline, without context."""
-    model, tokenizer = classifier(name)
-    pipeline = transformers.pipeline("text-classification", model, tokenizer=tokenizer, device="cpu")
+    model, tokenizer = classifier(name, device)
+    pipeline = transformers.pipeline("text-classification", model, tokenizer=tokenizer, device=device)
     return lambda chats: pipeline(texts(chats), batch_size=size)
 
 
-def window(size: int) -> Run:
+def window(size: int, device: str = "cpu") -> Run:
     """EmoBERTa's method on RoBERTa-base."""
-    model, tokenizer = classifier(BASE)
+    model, tokenizer = classifier(BASE, device)
 
     @torch.inference_mode()
     def run(chats: Chats) -> object:
-        return [model(**batch).logits for batch in by_length(tokenizer, windows(chats), size, "pt", WINDOW_TOKENS)]
+        batches = by_length(tokenizer, windows(chats), size, "pt", WINDOW_TOKENS)
+        return [model(**transformers.BatchEncoding(batch).to(device)).logits.cpu() for batch in batches]
 
     return run
 
@@ -76,7 +82,7 @@ def quantised(name: str) -> Any:
     from onnxruntime import InferenceSession, quantization
     from onnxruntime.transformers import optimizer
 
-    model, tokenizer = classifier(name, "eager")
+    model, tokenizer = classifier(name, attention="eager")
     (sample,) = by_length(tokenizer, ["No.", "Two lengths, so that the mask is traced."], 2, "pt")
     with tempfile.TemporaryDirectory() as scratch:
         plain, fused, small = (str(Path(scratch, f"{stage}.onnx")) for stage in ("plain", "fused", "small"))

@@ -7,7 +7,7 @@ from typing import Any
 
 import transformers
 from common import corpus, make_parser
-from peers import PEERS, Chats, Run, texts
+from peers import PEERS, Chats, Run, placed, texts
 
 import emoberta_cnn
 from emoberta_cnn.data.table import column, conversations
@@ -65,13 +65,15 @@ def live(recognizer: Any, chats: Chats) -> None:
 
 
 @cache
-def ours(model: str, mode: str, engine: str) -> Run:
-    """Under the stock pipeline, the model runs in fp32 and gets each turn alone, as the peer does."""
+def ours(model: str, mode: str, engine: str, device: str = "cpu") -> Run:
+    """Under the stock pipeline, the model has the precision of the peer, and like it gets each turn alone."""
     if mode == "pipeline":
         network, tokenizer = load_model(model)
-        pipeline = transformers.pipeline("text-classification", network, tokenizer=tokenizer, device="cpu")
+        pipeline = transformers.pipeline(
+            "text-classification", placed(network, device), tokenizer=tokenizer, device=device
+        )
         return lambda chats: pipeline(texts(chats), batch_size=32)
-    recognizer = emoberta_cnn.load(model, engine=engine)
+    recognizer = emoberta_cnn.load(model, engine=engine, device=device)
     return recognizer.predict_many if mode == "batch" else partial(live, recognizer)
 
 
@@ -91,6 +93,10 @@ def rates(sides: list[Run], chats: Chats, passes: int) -> list[float]:
     return [len(texts(chats)) / statistics.median(own) for own in zip(*times, strict=True)]
 
 
+def cell(own: float, other: float) -> str:
+    return f"{own / other:.1f}x ({own:,.0f}, {other:,.0f})"
+
+
 def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("--peers", choices=("equal", "common"), default="equal")
@@ -107,8 +113,7 @@ def main() -> None:
             make, size = PEERS[peer]
             sides = [ours(model, mode, args.engine), make(1 if mode == "live" else size)]
             workloads = [workload(name, args.corpora, args.words, mode) for name in args.data]
-            pairs = [rates(sides, chats, args.passes) for chats in workloads]
-            cells = " | ".join(f"{own / other:.1f}x ({own:,.0f}, {other:,.0f})" for own, other in pairs)
+            cells = " | ".join(cell(*rates(sides, chats, args.passes)) for chats in workloads)
             print(f"| `{model}`, {mode} | `{peer}` | {cells} |", flush=True)
 
 
