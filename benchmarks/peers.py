@@ -10,8 +10,8 @@ from typing import Any
 import torch
 import transformers
 
-Chats = list[list[dict[str, str]]]
-Run = Callable[[Chats], object]
+type Chats = list[list[dict[str, str]]]
+type Run = Callable[[Chats], object]
 DISTILLED, BASE = "distilbert/distilroberta-base", "FacebookAI/roberta-base"
 MINI, MULTILINGUAL = (
     f"sentence-transformers/{name}" for name in ("all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2")

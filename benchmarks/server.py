@@ -24,7 +24,7 @@ from emoberta_cnn.models.store import resolve
 HOST = "127.0.0.1"
 START_SECONDS, ANSWER_SECONDS = 300, 60
 SOAK_PARTS = 10
-Chat = list[dict[str, str]]
+type Chat = list[dict[str, str]]
 
 
 @dataclass
@@ -127,7 +127,7 @@ async def load(port: int, visits: Iterator[list[bytes]], clients: int, requests:
                     result.delays.append(time.perf_counter() - sent)
                 else:
                     result.errors += 1
-        except (OSError, EOFError):
+        except OSError, EOFError:
             result.errors += 1
         finally:
             writer.close()

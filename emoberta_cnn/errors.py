@@ -14,7 +14,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 NO_RIGHT = (errno.EACCES, errno.EPERM, errno.EROFS)
 # Writers in Rust and C++ raise their own kinds of error, with the cause only in the text.
 RUST_ERRNO = re.compile(r"\(os error (\d+)\)")
-SHORT_WRITE = re.compile(r"PytorchStreamWriter failed writing|unexpected pos \d+ vs|IO_(ENOSPC|EFBIG)")
+SHORT_WRITE = re.compile(r"basic_ios::clear: iostream error|unexpected pos \d+ vs|IO_(ENOSPC|EFBIG)")
 
 
 class InputError(ValueError):

@@ -32,5 +32,5 @@ def _coerce(flag: Field, value: Any) -> Any:
         if kind is bool and not isinstance(value, bool):
             raise ValueError
         return [kind(each) for each in (value if isinstance(value, list | tuple) else [value])] if many else kind(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{flag.name} takes {kind.__name__} values, not {value!r}") from None

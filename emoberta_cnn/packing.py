@@ -9,7 +9,7 @@ import numpy as np
 from tokenization_emoberta_cnn import Chunk, Scored
 
 MULTIPLE = 8  # of a row's length: few distinct shapes, since bf16 kernels are compiled for each
-Row = list[Chunk]
+type Row = list[Chunk]
 
 
 class Place(NamedTuple):

@@ -41,7 +41,7 @@ def test_scores_match_scikit_learn(pairs):
         assert ours[f"{average}_f1"] == pytest.approx(
             metrics.f1_score(true, said, average=average, labels=labels, zero_division=0)
         )
-    theirs = metrics.precision_recall_fscore_support(true, said, labels=range(4), zero_division=0)
+    theirs = metrics.precision_recall_fscore_support(true, said, labels=range(4), average=None, zero_division=0)
     specificity = [
         metrics.recall_score(np.not_equal(true, i), np.not_equal(said, i), zero_division=0) for i in range(4)
     ]

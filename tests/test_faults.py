@@ -10,10 +10,10 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx2
 import pytest
 import torch
 from huggingface_hub import constants, get_session
-from huggingface_hub.errors import HTTPError
 from tiny import ROOT, scores, ticket_rows, write_csv
 
 import emoberta_cnn
@@ -27,7 +27,6 @@ from emoberta_cnn.models.encoders import load_encoder
 from emoberta_cnn.models.store import resolve
 from emoberta_cnn.output.tables import SUFFIXES, Table, write_table
 
-HTTP = sys.modules[HTTPError.__module__.partition(".")[0]]  # httpx or httpx2, whichever the Hub's client uses
 COMMIT = "a" * 40
 
 
@@ -171,7 +170,7 @@ def test_too_many_labels_are_counted(refused, model_dir, tmp_path):
         assert "1,100 different labels" in refused(*words)
 
 
-@pytest.mark.parametrize("fault", [HTTP.ConnectError, HTTP.ProxyError])
+@pytest.mark.parametrize("fault", [httpx2.ConnectError, httpx2.ProxyError])
 def test_without_the_hub_a_backbone_comes_from_the_cache_or_fails_at_once(backbones, tmp_path, monkeypatch, fault):
     requests = []
 

@@ -154,4 +154,4 @@ def test_the_fit_is_scikit_learn_s_when_it_starts_from_nothing():
     vectors[:, 0] += labels
     layer = fit_layer(Layer(np.zeros((3, 5)), np.zeros(3)), vectors, np.eye(3)[labels], 0.5, False)
     scale = 0.5 / np.sqrt(vectors.var(0).sum())
-    np.testing.assert_allclose(layer.weight, LogisticRegression(C=scale**2).fit(vectors, labels).coef_, atol=5e-3)
+    np.testing.assert_allclose(layer.weight, LogisticRegression(alpha=scale**-2).fit(vectors, labels).coef_, atol=5e-3)

@@ -26,6 +26,7 @@ def test_each_recipe_runs_a_few_steps_on_a_tiny_model(name, backbones, model_dir
         "data": [each | {"source": tmp_path} for each in entries],
         "backbone": backbones["bert"],
         "mask_model": backbones["bert"],
+        "judge": recipe.judge or str(model_dir),
         "teacher": recipe.teacher and str(model_dir),
         "layers": recipe.layers and [1],
         "frozen_layers": min(recipe.frozen_layers, 1),

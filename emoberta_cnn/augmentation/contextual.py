@@ -1,5 +1,6 @@
 """Contextual substitution: mask whole words, and splice a masked language model's guesses into the original text."""
 
+import logging
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from random import Random
@@ -17,7 +18,7 @@ from tokenization_emoberta_cnn import PLAIN
 GUESSES, CHOICES = 24, 8  # words asked of the model, and how many usable ones a copy draws from
 BATCH_TOKENS = 1024
 REACH = 1000  # characters of a turn that the model sees
-Ids = tuple[int, ...]
+type Ids = tuple[int, ...]
 
 
 class MaskedModel(FmTransformers):
@@ -25,6 +26,8 @@ class MaskedModel(FmTransformers):
 
     def __init__(self, options: AugmentOptions) -> None:
         super().__init__(options.mask_model, device="cpu")
+        # nlpaug leaves a level on this logger, which makes every later load warn of layers that are "not sharded".
+        logging.getLogger("transformers.modeling_utils").setLevel(logging.NOTSET)
         self.tokenizer, self.network = self.get_tokenizer(), self.get_model().to(best_device())
         if self.tokenizer.mask_token_id is None:
             raise InputError(f"{options.mask_model} is not a masked language model")
@@ -80,7 +83,7 @@ class Contextual:
 
     def __call__(self, texts: list[str], rng: Random, advance: Callable[[int], Any]) -> list[str]:
         picks = [self.lexicon.pick([s for s in self.lexicon.changeable(text) if s[1] <= REACH], rng) for text in texts]
-        guesses = self.model.guesses(list(map(self.model.masked, texts, picks)), advance)
+        guesses = self.model.guesses(list(map(self.model.masked, texts, picks, strict=True)), advance)
         return [self._choose(*each, rng) for each in zip(texts, picks, guesses, strict=True)]
 
     def _choose(self, text: str, spans: list[Span], guesses: list[list[str]], rng: Random) -> str:

@@ -12,7 +12,7 @@ from emoberta_cnn.augmentation.words import Lexicon
 from emoberta_cnn.errors import log
 from emoberta_cnn.progress import progress_bar
 
-Method = Callable[[list[str], Random, Callable[[int], Any]], list[str]]
+type Method = Callable[[list[str], Random, Callable[[int], Any]], list[str]]
 TRIES = 4  # failures in a row, for each method, after which a source is taken to have no more variants
 
 

@@ -8,7 +8,7 @@ from random import Random
 
 from tokenization_emoberta_cnn import PLAIN
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 # Links, addresses and tags come first in the pattern, so that they are passed over whole.
 TOKEN = re.compile(r"(?<!\S)\S*?(?:://|www\.|[@#])\S*|[\w\u0300-\u036f]+(?:['-][\w\u0300-\u036f]+)*")
 NEGATIONS = frozenset(

@@ -9,6 +9,8 @@ from emoberta_cnn.errors import NO_RIGHT, NO_ROOM, InputError, UnavailableError,
 from emoberta_cnn.files import CACHE_REMEDY
 
 FAULTS = (OSError, errors.HTTPError)  # a proxy's refusal is no OSError
+# Connecting overflows on a timeout of over 24 days, which is how people write "never".
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 60 * 60)
 
 
 @contextmanager

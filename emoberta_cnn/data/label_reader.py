@@ -11,7 +11,7 @@ from emoberta_cnn.data.columns import Roles
 from emoberta_cnn.data.labels import WEIGHTS, normal_label, several_labels, weighted_label
 from emoberta_cnn.errors import InputError
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 TRUTHS = {"true": "1", "false": "0"}
 
 

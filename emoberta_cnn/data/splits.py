@@ -18,7 +18,7 @@ from emoberta_cnn.errors import InputError, log
 
 WHOLE = "all"  # the one split of data that has none
 ALIASES = {"validation": "dev", "valid": "dev", "val": "dev", "training": "train"}
-Loaders = Mapping[str, Callable[[], Dataset]]
+type Loaders = Mapping[str, Callable[[], Dataset]]
 
 
 @dataclass

@@ -16,8 +16,8 @@ from tokenization_emoberta_cnn import Turn
 COLUMNS = ("conversation", "speaker", "text", "label")
 PROVENANCE = ("method", "source_conversation", "source_turn", "source_text")  # columns of an augmented table
 SAMPLED_AWAY = "sampled away"  # the `method` of a turn that balancing left as context
-Record = dict[str, Any]
-Splits = dict[str, Dataset]
+type Record = dict[str, Any]
+type Splits = dict[str, Dataset]
 
 
 def make_table(rows: Iterable[Mapping[str, Any]], extra: Collection[str] = ()) -> Dataset:
@@ -64,7 +64,7 @@ def _stored_weights(table: Dataset) -> list[str | None]:
 
 def turn_weights(table: Dataset) -> Iterator[dict[str, float]]:
     """Each turn's labels with their weights: one label of weight 1, unless the table says more."""
-    return map(label_weights, column(table, "label"), _stored_weights(table))
+    return map(label_weights, column(table, "label"), _stored_weights(table), strict=True)
 
 
 def is_multi_label(table: Dataset) -> bool:

@@ -85,7 +85,7 @@ def _parsed(text: str) -> float:
 
     try:
         return _stamp(parse(text, default=EPOCH, tzinfos=lambda _, offset: offset))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return nan
 
 

@@ -25,7 +25,7 @@ class Counts(NamedTuple):
     said: np.ndarray
 
     @classmethod
-    def of(cls, matrix: np.ndarray) -> "Counts":
+    def of(cls, matrix: np.ndarray) -> Counts:
         return cls(matrix.diagonal(), matrix.sum(1), matrix.sum(0))
 
     @property

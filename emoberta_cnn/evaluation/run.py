@@ -77,7 +77,7 @@ def evaluate(
     if start:
         try:
             rival = enter_rival(names[1], resolve(start, None, token))
-        except (OSError, InputError):  # nobody asked for it, so it must not cost the scores
+        except OSError, InputError:  # nobody asked for it, so it must not cost the scores
             log.warning("The starting model, %s, cannot be run here, so there is no comparison with it.", start)
     scores = assess(ours, source.name, split, rival) | {
         "missing_labels": answers.missing,

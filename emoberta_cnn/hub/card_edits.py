@@ -31,12 +31,12 @@ class Card:
     copied: list[str] = field(default_factory=list)  # digests of the edits that were pushed from a folder
 
     @classmethod
-    def fresh(cls, metadata: dict[str, Any], body: str) -> "Card":
+    def fresh(cls, metadata: dict[str, Any], body: str) -> Card:
         parts = {key: value for key, value in metadata.items() if value} | _sections(body)
         return cls(parts, {key: _digest(part) for key, part in parts.items()})
 
     @classmethod
-    def parse(cls, text: str) -> "Card":
+    def parse(cls, text: str) -> Card:
         front = FRONT.match(text)
         metadata = (yaml.safe_load(front[1]) if front else None) or {}
         body, stamp = text[front.end() if front else 0 :], STAMP.search(text)

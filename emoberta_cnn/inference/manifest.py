@@ -20,7 +20,7 @@ def is_intact(folder: Path) -> bool:
             _stamp(folder / name) == stamp or _checksum(folder / name) == checksum
             for name, (stamp, checksum) in files.items()
         )
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

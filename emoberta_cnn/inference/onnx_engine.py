@@ -26,7 +26,7 @@ BATCH_TOKENS = 384
 PIECE_TOKENS = 144
 FULL_LEVELS = 127
 SHARED_CORES = 4
-_threaded: WeakSet["OnnxEngine"] = WeakSet()  # those with a session that has threads of its own
+_threaded: WeakSet[OnnxEngine] = WeakSet()  # those with a session that has threads of its own
 
 
 def open_session(graph: str | bytes, threads: int) -> Any:

@@ -17,7 +17,7 @@ from tokenization_emoberta_cnn import Chunk, EmoBertaCnnTokenizer, Turn
 
 GROUP_TURNS = 2048
 BLOCK_TOKENS = 65_536  # packed together: enough to fill rows and cores, little enough to bound memory
-Batch = tuple[list[Row], np.ndarray, np.ndarray]  # packed rows, their turn logits and their token logits
+type Batch = tuple[list[Row], np.ndarray, np.ndarray]  # packed rows, their turn logits and their token logits
 
 
 class Engine(Protocol):
@@ -47,11 +47,11 @@ class Scores:
     logits: np.ndarray | None = None  # only where asked for
 
     @classmethod
-    def empty(cls, scheme: LabelScheme, size: int) -> "Scores":
+    def empty(cls, scheme: LabelScheme, size: int) -> Scores:
         probabilities = np.full((size, len(scheme.labels)), np.nan, np.float32)
         return cls(scheme, probabilities, np.zeros(size, bool), np.zeros(size, "U3"), np.full(size, scheme.threshold))
 
-    def part(self, rows: slice) -> "Scores":
+    def part(self, rows: slice) -> Scores:
         """Those lines, without attributions."""
         arrays = (self.probabilities[rows], self.cut[rows], self.languages[rows], self.thresholds[rows])
         return Scores(self.scheme, *arrays, logits=None if self.logits is None else self.logits[rows])
@@ -94,7 +94,7 @@ class Scorer:
     def labels(self) -> list[str]:
         return self.scheme.labels
 
-    def for_language(self, language: str) -> "Scorer | None":
+    def for_language(self, language: str) -> Scorer | None:
         """The model that labels turns in this language, if one can be had."""
         return self
 
@@ -131,7 +131,7 @@ class Scorer:
         for block in _blocks(self.tokenizer.chunks(turns)):
             yield from self.engine.run(block)
 
-    def _divide(self, turns: Iterable[Turn], scores: Scores) -> Iterable[tuple["Scorer", list[Turn]]]:
+    def _divide(self, turns: Iterable[Turn], scores: Scores) -> Iterable[tuple[Scorer, list[Turn]]]:
         """Each model with its turns, which are all the context that it sees. Notes their languages in `scores`."""
         shares: dict[int, tuple[Scorer, list[Turn]]] = {}
         for turn, language in turn_languages(turns, self.language):

@@ -13,7 +13,7 @@ from emoberta_cnn.inference.scoring import Scorer, Scores
 from tokenization_emoberta_cnn import BLOCK_CHARACTERS, PLAIN, EmoBertaCnnTokenizer
 
 TOP_WORDS = 3
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 class WordFinder:

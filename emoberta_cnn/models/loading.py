@@ -21,7 +21,7 @@ from emoberta_cnn.models.store import ADAPTER_CONFIG, BUNDLED, MODEL_TYPE, SLIM_
 from modeling_emoberta_cnn import EmoBertaCnnForSequenceClassification as Classifier
 from tokenization_emoberta_cnn import EmoBertaCnnTokenizer
 
-Loaded = tuple[Classifier, EmoBertaCnnTokenizer]
+type Loaded = tuple[Classifier, EmoBertaCnnTokenizer]
 
 
 def load_model(name: ModelName) -> Loaded:

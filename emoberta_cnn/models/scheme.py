@@ -33,7 +33,7 @@ class LabelScheme:
     label_thresholds: list[float] | None = None  # of a multi-label model
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any]) -> "LabelScheme":
+    def from_config(cls, config: Mapping[str, Any]) -> LabelScheme:
         """`config` is what config.json holds."""
         names = config.get("id2label") or {0: "LABEL_0", 1: "LABEL_1"}  # the default is not stored
         labels = [names[index] for index in sorted(names, key=int)]
@@ -46,7 +46,7 @@ class LabelScheme:
         # None are stored, or the labels have been replaced since, as a stock Trainer allows.
         return cls(labels, [label for label in labels if normal_label(label) in NEGATIVE], EVEN, thresholds)
 
-    def with_negative(self, names: Sequence[str]) -> "LabelScheme":
+    def with_negative(self, names: Sequence[str]) -> LabelScheme:
         """The fitted threshold holds only for the labels that it was fitted with."""
         wanted = set(map(normal_label, names))
         negative = [label for label in self.labels if normal_label(label) in wanted]

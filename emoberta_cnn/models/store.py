@@ -26,7 +26,7 @@ class StoredModel:
     name: str
     folder: Path
     bundled: bool = False
-    base: "StoredModel | None" = None  # of a PEFT adapter
+    base: StoredModel | None = None  # of a PEFT adapter
     revision: str | None = None  # the commit of a Hub model
 
     @cached_property
@@ -64,7 +64,7 @@ class StoredModel:
         return read_json(path) if path.is_file() else {}
 
 
-ModelName = str | Path | StoredModel
+type ModelName = str | Path | StoredModel
 
 
 def resolve(name: ModelName, revision: str | None = None, token: str | None = None) -> StoredModel:

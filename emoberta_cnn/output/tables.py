@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import batched, chain
 from math import isfinite
 from pathlib import Path
 from typing import Any, TextIO
@@ -103,8 +103,7 @@ def _csv_cell(cell: Any) -> Any:
 
 
 def _groups(table: Table) -> Iterator[dict[str, Sequence[Any]]]:
-    rows = table.rows()
-    while group := list(islice(rows, GROUP_ROWS)):
+    for group in batched(table.rows(), GROUP_ROWS, strict=False):
         yield dict(zip(table.columns, zip(*group, strict=True), strict=True))
 
 
@@ -129,7 +128,7 @@ def _infer_types(table: Table) -> dict[str, Any]:
                 try:
                     schemas = [pa.schema([("", kind)]) for kind in (types[name], _array(values).type)]
                     types[name] = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
-                except (pa.ArrowException, OverflowError):
+                except pa.ArrowException, OverflowError:
                     types[name] = None
             if name not in table.types and any(type(value) is int and abs(value) > 2**53 for value in values):
                 long_numbers.add(name)
@@ -149,4 +148,4 @@ def _write_parquet(table: Table, path: Path) -> None:
     with parquet.ParquetWriter(path, schema) as writer:
         for group in _groups(table):
             columns = group | {name: list(map(_as_text, group[name])) for name in mixed}
-            writer.write_table(pa.table(list(map(_array, columns.values(), schema.types)), schema=schema))
+            writer.write_table(pa.table(list(map(_array, columns.values(), schema.types, strict=True)), schema=schema))

@@ -11,7 +11,7 @@ from emoberta_cnn.models.scheme import EVEN, LabelScheme, softmax
 
 DOUBT = 0.5  # the prior standard deviation of a temperature's logarithm, which keeps a few turns from moving it far
 TEMPERATURES = np.geomspace(0.5, 4, 121)
-Offsets = dict[str, float]
+type Offsets = dict[str, float]
 
 
 def shift(true: np.ndarray, trained: np.ndarray) -> np.ndarray:

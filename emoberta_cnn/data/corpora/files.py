@@ -34,7 +34,7 @@ BRIGHTER = (
     "task-dataset/semeval-2025-task11-dataset/track_a"
 )
 CHECKSUMS = json.loads(Path(__file__).with_name("checksums.json").read_text(encoding="utf-8"))  # of many-file corpora
-Records = Iterator[dict[str, Any]]
+type Records = Iterator[dict[str, Any]]
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ PERSONAL = {
     "IP": re.compile(r"\b\d{1,3}(?:\.\d{1,3}){3}\b"),
     "PATH": re.compile(r"/home/\S+"),
 }
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 class VotedSource(NamedTuple):

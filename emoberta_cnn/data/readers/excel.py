@@ -16,7 +16,7 @@ from emoberta_cnn.data.readers.file import File, Record, Rows
 from emoberta_cnn.errors import InputError
 
 MERGED = re.compile(rb"<(?:\w{1,10}:)?mergeCell ref=[\"']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})[\"']")
-Merges = dict[int, dict[int, int]]  # by first row, then by column: the last row
+type Merges = dict[int, dict[int, int]]  # by first row, then by column: the last row
 
 
 def read(file: File) -> Rows:
@@ -71,7 +71,7 @@ def _rows(file: File, sheet: Any) -> Iterator[list[Any]]:
     for number, cells in enumerate(_cells(sheet)):
         if results is None and any(cell.data_type == "f" for cell in cells):
             results = islice(_results(file, sheet.title), number, None)
-        yield list(map(_value, cells) if results is None else map(_result, cells, next(results)))
+        yield list(map(_value, cells) if results is None else map(_result, cells, next(results), strict=True))
 
 
 def _result(cell: Any, saved: Any) -> Any:

@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
 
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.errors import InputError
 
 Record = dict[str, Any]
-Item = TypeVar("Item")
 PEEK = 20
 
 
@@ -61,7 +60,7 @@ class Rows:
     markup: bool = False  # whether the texts may be ticket or e-mail bodies, and not just what someone typed
 
 
-def peek(items: Iterable[Item]) -> tuple[list[Item], Iterator[Item]]:
+def peek[Item](items: Iterable[Item]) -> tuple[list[Item], Iterator[Item]]:
     """The first few items, and all of them."""
     rest = iter(items)
     head = list(islice(rest, PEEK))

@@ -10,7 +10,7 @@ from emoberta_cnn.data.readers.file import Record
 from emoberta_cnn.errors import InputError, log
 
 HEADER_ROWS = 50
-Cells = Sequence[Any]
+type Cells = Sequence[Any]
 
 
 def filled(cells: Cells) -> list[Any]:
