@@ -69,6 +69,13 @@ def vary(request, backbones):
     return lambda text, rng: method([text], rng, lambda _: None)[0]
 
 
+def test_a_model_loads_quietly_after_a_masked_one(backbones, model_dir, caplog):
+    Contextual(AugmentOptions(mask_model=backbones["bert"]), LEXICON)
+    with caplog.at_level("WARNING", "transformers"):
+        emoberta_cnn.load(model_dir, engine="torch", device="cpu")
+    assert "sharded" not in caplog.text
+
+
 @given(messages, st.integers(0, 99))
 def test_only_ordinary_words_change_and_the_rest_stays_byte_for_byte(vary, text, seed):
     new = vary(text, Random(seed))

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -22,6 +23,7 @@ from emoberta_cnn.data.splits import hold_out
 from emoberta_cnn.data.table import label_names, make_table
 from emoberta_cnn.errors import WriteError, writing
 from emoberta_cnn.files import scratch_folder
+from emoberta_cnn.inference import engines
 from emoberta_cnn.inference.torch_engine import TorchEngine
 from emoberta_cnn.models.encoders import load_encoder
 from emoberta_cnn.models.store import resolve
@@ -192,6 +194,23 @@ def test_without_the_hub_a_backbone_comes_from_the_cache_or_fails_at_once(backbo
     cut(snapshot / "model.safetensors")
     with pytest.raises(OSError, match=r"model\.safetensors, and it is downloaded again"):
         load_encoder("me/tiny", COMMIT)
+
+
+@pytest.mark.parametrize(
+    ("needs", "has_driver", "looks"),
+    [("nvidia-cudnn", False, False), ("nvidia-cudnn", True, True), ("rocm", False, True)],
+)
+def test_pytorch_is_asked_for_a_gpu_unless_its_driver_is_missing(monkeypatch, needs, has_driver, looks):
+    def library(name):
+        if not has_driver:
+            raise OSError(name)
+
+    monkeypatch.setattr(engines, "sys", SimpleNamespace(platform="linux"))
+    monkeypatch.setattr(engines, "ctypes", SimpleNamespace(CDLL=library))
+    monkeypatch.setattr(engines, "requires", lambda _: [needs])
+    monkeypatch.setattr(engines, "version", lambda _: "2.16.0")
+    monkeypatch.setattr(devices, "best_device", lambda: torch.device("cuda"))
+    assert engines._device() == ("cuda:0" if looks else "cpu")
 
 
 def test_a_revision_is_refused_where_it_would_pin_nothing(refused, model_dir, tickets, tmp_path):

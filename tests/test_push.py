@@ -52,7 +52,7 @@ def run(hub, tmp_path):
 def test_an_endless_timeout_still_reaches_the_hub(hub, tmp_path):
     code = "import emoberta_cnn\ntry: emoberta_cnn.load('me/absent')\nexcept emoberta_cnn.InputError as e: print(e)"
     settings = {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "0", "HF_HUB_ETAG_TIMEOUT": str(10**9)}
-    assert "the Hub did not give it" in python("-c", code, HF_ENDPOINT=hub.url, **settings)
+    assert "the Hub did not give it" in python("-c", code, HF_ENDPOINT=hub.url, HF_TOKEN=TOKEN, **settings)
 
 
 def snippet(repo):

@@ -1,5 +1,6 @@
 """Chooses what runs a model, and keeps the graphs that were built for ONNX Runtime."""
 
+import ctypes
 import hashlib
 import json
 import os
@@ -7,7 +8,7 @@ import shutil
 import sys
 import time
 from contextlib import suppress
-from importlib.metadata import version
+from importlib.metadata import requires, version
 from pathlib import Path
 
 import tokenization_emoberta_cnn
@@ -63,8 +64,18 @@ def _tokenizer(built: Path) -> EmoBertaCnnTokenizer:
     return EmoBertaCnnTokenizer(tokenizer_file=str(built / "tokenizer.json"), **settings)
 
 
+def _has_no_gpu() -> bool:
+    """Whether that is plain without importing PyTorch, which takes seconds. A CUDA build needs NVIDIA's driver."""
+    if sys.platform == "linux" and any(each.startswith("nvidia-") for each in requires("torch") or ()):
+        try:
+            ctypes.CDLL("libcuda.so.1")
+        except OSError:
+            return True
+    return sys.platform == "darwin" or version("torch").endswith("+cpu")
+
+
 def _device() -> str:
-    if sys.platform == "darwin" or version("torch").endswith("+cpu"):  # spares a second of importing
+    if _has_no_gpu():
         return "cpu"
     from emoberta_cnn.devices import best_device
 
