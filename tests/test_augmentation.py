@@ -69,7 +69,7 @@ def vary(request, backbones):
     return lambda text, rng: method([text], rng, lambda _: None)[0]
 
 
-def test_a_model_loads_quietly_after_a_masked_one(backbones, model_dir, caplog):
+def test_a_masked_model_and_the_next_model_load_quietly(backbones, model_dir, caplog):
     Contextual(AugmentOptions(mask_model=backbones["bert"]), LEXICON)
     with caplog.at_level("WARNING", "transformers"):
         emoberta_cnn.load(model_dir, engine="torch", device="cpu")

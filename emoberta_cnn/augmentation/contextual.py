@@ -1,6 +1,5 @@
 """Contextual substitution: mask whole words, and splice a masked language model's guesses into the original text."""
 
-import logging
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from random import Random
@@ -13,6 +12,7 @@ from emoberta_cnn.augmentation.options import AugmentOptions
 from emoberta_cnn.augmentation.words import Lexicon, Span, same_case, splice
 from emoberta_cnn.devices import best_device, half_type
 from emoberta_cnn.errors import InputError
+from emoberta_cnn.models.encoders import quiet_loading
 from tokenization_emoberta_cnn import PLAIN
 
 GUESSES, CHOICES = 24, 8  # words asked of the model, and how many usable ones a copy draws from
@@ -25,9 +25,8 @@ class MaskedModel(FmTransformers):
     """nlpaug's model, with all of a turn's masks filled in one pass, no padding, and a memory of past answers."""
 
     def __init__(self, options: AugmentOptions) -> None:
-        super().__init__(options.mask_model, device="cpu")
-        # nlpaug leaves a level on this logger, which makes every later load warn of layers that are "not sharded".
-        logging.getLogger("transformers.modeling_utils").setLevel(logging.NOTSET)
+        with quiet_loading():  # nlpaug's own silencing makes this and every later load warn of layers "not sharded"
+            super().__init__(options.mask_model, device="cpu", silence=False)
         self.tokenizer, self.network = self.get_tokenizer(), self.get_model().to(best_device())
         if self.tokenizer.mask_token_id is None:
             raise InputError(f"{options.mask_model} is not a masked language model")

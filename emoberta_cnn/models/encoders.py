@@ -115,17 +115,24 @@ def opening(name: str, revision: str | None = None) -> Iterator[str]:
         yield str(folder) if offline else name
 
 
+@contextmanager
+def quiet_loading() -> Iterator[None]:
+    """Without the warning about a checkpoint's head that is left behind."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+
+
 def load_encoder(name: str, revision: str | None = None, config: Any = None) -> tuple[Any, Any]:
     """The encoder and tokenizer of a public or local model. Any head that it has is left behind."""
     with opening(name, revision) as source:
         config = config or AutoConfig.from_pretrained(source, revision=revision)
         options = {"dtype": torch.float32, "output_loading_info": True, **BACKBONES[config.model_type].options}
-        verbosity = logging.get_verbosity()
-        logging.set_verbosity_error()  # it would warn of the head left behind; missing weights are checked below
-        try:
+        with quiet_loading():  # missing weights are checked below
             encoder, report = AutoModel.from_pretrained(source, revision=revision, config=config, **options)
-        finally:
-            logging.set_verbosity(verbosity)
         tokenizer = AutoTokenizer.from_pretrained(source, revision=revision)
     check_complete(name, report)
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # without its files, transformers makes an empty one
