@@ -144,3 +144,20 @@ def test_an_emoberta_descendant_s_meld_scores_are_marked_everywhere(cli, backbon
         assert "contaminated" in text
     assert json.loads((tmp_path / "report/metrics.json").read_text())["contaminated"]
     assert "contaminated" not in cli("evaluate", tickets, "--model", tmp_path / "out")[1]
+
+
+def test_scores_on_a_model_s_own_training_data_are_marked(cli, train, model_dir, tickets, tmp_path):
+    train(max_steps=1)
+    out, rows = tmp_path / "out", read_csv(tickets)
+    again = write_csv(tmp_path / "again.csv", reversed(rows))
+    printed = cli("evaluate", again, "--model", out, "-o", tmp_path / "report")[1]
+    for text in (printed, (tmp_path / "report/report.html").read_text()):
+        assert "out was trained on these turns" in text
+    assert emoberta_cnn.evaluate(tickets, model_dir, compare=out)["trained_on_this"] == ["out"]
+
+    other = write_csv(tmp_path / "other.csv", (row | {"message": f"{row['message']} too"} for row in rows))
+    assert not emoberta_cnn.evaluate(other, out)["trained_on_this"]
+    train("child", data=other, backbone=out, max_steps=1)
+    train("grandchild", data=write_csv(tmp_path / "part.csv", rows[:60]), backbone=tmp_path / "child", max_steps=1)
+    for data in (tickets, other):
+        assert emoberta_cnn.evaluate(data, tmp_path / "grandchild")["trained_on_this"] == ["grandchild"]

@@ -1,12 +1,14 @@
-"""Keeps dev and test conversations out of training."""
+"""Keeps dev and test conversations out of training, and tells training data when it comes back to be scored."""
 
+import hashlib
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from datasets import Dataset
 
-from emoberta_cnn.data.table import Record, conversations, from_conversations
+from emoberta_cnn.data.table import Record, column, conversations, from_conversations, labelled_rows, without_copies
 from tokenization_emoberta_cnn import PLAIN
 
 MIN_WORDS = 6  # less shared text than this is chance: "Yes." or "Thank you so much."
@@ -42,6 +44,13 @@ def plain_lines(rows: list[Record]) -> Lines:
     """Case, punctuation and spacing differ between copies of a corpus. An augmented turn counts as its source."""
     texts = (row.get("source_text") or row["text"] for row in rows)
     return frozenset(words for text in texts if (words := tuple(re.findall(r"\w+", text.translate(PLAIN).lower()))))
+
+
+def digest(table: Dataset) -> str:
+    """One hash of all the labelled texts, in any order. It gets published, and a hash for each could be guessed."""
+    originals = without_copies(table)
+    texts = column(originals, "text")
+    return hashlib.sha256(json.dumps(sorted({texts[row] for row in labelled_rows(originals)})).encode()).hexdigest()
 
 
 def _words(lines: Iterable[tuple[str, ...]]) -> int:

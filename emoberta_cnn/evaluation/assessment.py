@@ -11,6 +11,7 @@ class Entrant(NamedTuple):
     name: str
     answers: Answers
     contaminated: bool
+    trained_on: bool = False  # the very turns that it answered
 
 
 def assess(model: Entrant, data: str, split: str, rival: Entrant | None = None) -> dict[str, Any]:
@@ -20,6 +21,7 @@ def assess(model: Entrant, data: str, split: str, rival: Entrant | None = None) 
         "split": split,
         "turns": len(answers.rows),
         "contaminated": model.contaminated,
+        "trained_on_this": [own.name for own in (model, rival) if own and own.trained_on],
         "intervals": {name: interval(values) for name, values in draws.items()},
         "baseline": answers.baseline(),
     }

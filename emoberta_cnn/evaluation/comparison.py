@@ -45,7 +45,10 @@ def verdict(scores: dict[str, Any]) -> str:
 def doubts(scores: dict[str, Any]) -> list[str]:
     low, high = scores["intervals"].get("weighted_f1", (0, 1))
     rare = [label for label, own in scores["per_class"].items() if 0 < own["support"] < FEW_TURNS]
-    said = []
+    said = [
+        f"{name} was trained on these turns, so expect lower scores on new ones. Its card has held-out scores."
+        for name in scores["trained_on_this"]
+    ]
     if high - low > WIDE or scores["turns"] < FEW_TURNS * len(scores["per_class"]):
         said.append("There is too little to tell how good the model is. Label more turns, in more conversations.")
     if rare:

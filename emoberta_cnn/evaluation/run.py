@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from emoberta_cnn.data.labels import normal_label
+from emoberta_cnn.data.leaks import digest
 from emoberta_cnn.data.loading import load_data
 from emoberta_cnn.data.options import ReadOptions
 from emoberta_cnn.data.table import label_names
@@ -18,7 +19,7 @@ from emoberta_cnn.evaluation.matching import collect_answers, shares_labels
 from emoberta_cnn.evaluation.report import check_outputs, write_report
 from emoberta_cnn.inference.routing import open_routed
 from emoberta_cnn.models.scheme import LabelScheme
-from emoberta_cnn.models.store import StoredModel, resolve
+from emoberta_cnn.models.store import StoredModel, resolve, training_data
 
 NO_MODEL = "none"
 
@@ -54,13 +55,16 @@ def evaluate(
     if unknown := unhappy - {*label_names(table), *mapping.values()}:
         raise InputError(f"--negative takes the data's labels, and no turn is labelled {', '.join(sorted(unknown))}")
 
+    scored = digest(table)
+
     def enter(name: str, stored: StoredModel, renaming: Mapping[str, str | None] | None) -> Entrant:
         scorer = open_routed(stored, engine, device, language)
         answers = collect_answers(scorer, table, source.corpus, renaming, unhappy, progress=True)
         if answers.missing:
             missing = ", ".join(answers.missing)
             log.warning("%s cannot give these labels, so their turns count as wrong: %s.", stored.name, missing)
-        return Entrant(name, answers, is_contaminated(stored.config["lineage"], source.corpus))
+        trained_on = any(own.get("digest") == scored for own in training_data(stored.run_record))
+        return Entrant(name, answers, is_contaminated(stored.config["lineage"], source.corpus), trained_on)
 
     def enter_rival(name: str, other: StoredModel) -> Entrant | None:
         if shares_labels(LabelScheme.from_config(other.config).labels, table, answers.label_map):

@@ -13,14 +13,14 @@ from emoberta_cnn.evaluation.contamination import WARNING
 from emoberta_cnn.evaluation.titles import TITLES
 from emoberta_cnn.hub.card_edits import Card, read_card
 from emoberta_cnn.models.scheme import LabelScheme
-from emoberta_cnn.models.store import MODEL_TYPE, SLIM_WEIGHTS, StoredModel
+from emoberta_cnn.models.store import MODEL_TYPE, SLIM_WEIGHTS, StoredModel, training_data
 from emoberta_cnn.templates import render
 
 CARD = "README.md"
 
 
 def model_card(config: Any, record: dict[str, Any], repo: str | None = None, slim: bool = False) -> Card:
-    data = record.get("data", []) + record.get("inherited_data", [])
+    data = training_data(record)
     scores = record.get("scores", [])
     metadata = {
         "library_name": "transformers",

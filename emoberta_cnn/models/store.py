@@ -42,8 +42,7 @@ class StoredModel:
     def run_record(self) -> dict[str, Any]:
         """What is known of the run that made it; nothing if it was trained some other way."""
         if self.base:  # the terms of the base's data still apply, but its recipe and scores do not
-            earlier = self.base.run_record
-            return {"inherited_data": earlier.get("data", []) + earlier.get("inherited_data", [])}
+            return {"inherited_data": training_data(self.base.run_record)}
         return self._json(RUN_RECORD)
 
     @cached_property
@@ -125,3 +124,8 @@ def _download(name: str, revision: str | None, token: str | None) -> Path:
     except FAULTS as error:  # behind a proxy that refuses, or with a read-only cache, the client gives up too soon
         with downloading(name, error):
             return Path(get(name, local_files_only=True))
+
+
+def training_data(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each source that a run trained on, and those of its backbone and teacher."""
+    return record.get("data", []) + record.get("inherited_data", [])

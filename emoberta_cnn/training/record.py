@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from emoberta_cnn.data.corpora.credits import CORPORA
+from emoberta_cnn.data.leaks import digest
 from emoberta_cnn.data.table import labelled_rows
 from emoberta_cnn.evaluation.assessment import Entrant, assess
 from emoberta_cnn.evaluation.contamination import is_contaminated
-from emoberta_cnn.models.store import StoredModel
+from emoberta_cnn.models.store import StoredModel, training_data
 from emoberta_cnn.training.job import HeldOut, Job, Trained
 from emoberta_cnn.training.mixture import Part
 from emoberta_cnn.training.recipe import LAST_LAYER, Recipe
@@ -67,6 +68,7 @@ def data_record(part: Part) -> dict[str, Any]:
         "credit": corpus.credit if corpus else part.data.name,
         "terms": corpus.terms if corpus else "its owner's",
         "labelled_turns": len(labelled_rows(part.train)),
+        "digest": digest(part.data.table(part.data.choose("train", "train"))),
         "repeat": part.entry.repeat,
         "chain": part.entry.chain,
         "paste": part.entry.paste,
@@ -91,7 +93,9 @@ def _public_start(job: Job) -> str | None:
 
 def _inherited_data(job: Job) -> list[dict[str, Any]]:
     """What a backbone or teacher of ours was trained on: its terms still apply."""
-    records = [parent.run_record for parent in (job.backbone, job.teacher) if isinstance(parent, StoredModel)]
-    earlier = [each for own in records for key in ("data", "inherited_data") for each in own.get(key, [])]
+    parents = [parent for parent in (job.backbone, job.teacher) if isinstance(parent, StoredModel)]
+    earlier = [each for parent in parents for each in training_data(parent.run_record)]
     public = {part.data.name for part in job.parts if part.data.corpus}
-    return list({each["name"]: each for each in earlier if each["name"] not in public}.values())
+    # All private sources have the same name, so their digests tell them apart.
+    distinct = {(each["name"], None if each["name"] in CORPORA else each.get("digest")): each for each in earlier}
+    return [each for each in distinct.values() if each["name"] not in public]
