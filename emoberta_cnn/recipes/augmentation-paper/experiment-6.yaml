@@ -1,4 +1,4 @@
-# Balanced train and dev. For its balanced test split: augment meld --balance joy --test-balance joy
+# Balanced train and dev. For its balanced test split: augment meld --balance joy --test-balance joy --judge none
 extends: augmentation-paper/experiment-1
 balance: joy
 dev_balance: neutral
