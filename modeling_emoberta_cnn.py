@@ -7,7 +7,7 @@ Shapes: B rows, L tokens a row, T turns a row, H the encoder's width, F features
 import inspect
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import count
 from operator import itemgetter
@@ -17,6 +17,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.compiler import is_compiling
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AttentionInterface, AutoModel, PreTrainedModel, initialization
 from transformers.modeling_outputs import BaseModelOutput
@@ -124,6 +125,16 @@ class Packing:
 
     def unpack(self, values: Tensor) -> Tensor:
         return values.new_zeros(len(self.real), *values.shape[1:]).index_put((self.real,), values[self.places])
+
+
+def attention_for_any_shape(tokens: Tensor) -> AbstractContextManager[Any]:
+    """Keeps prediction on a GPU off cuDNN's attention, which compiles for each new shape. Chats seldom repeat one.
+
+    With gradients the choice is left alone, since checkpointing repeats a layer later and needs the same kernel.
+    """
+    if not tokens.is_cuda or torch.is_grad_enabled() or is_compiling():
+        return nullcontext()
+    return sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.FLASH_ATTENTION, SDPBackend.MATH])
 
 
 def caching_attention(
@@ -325,14 +336,15 @@ class EmoBertaCnnModel(EmoBertaCnnPreTrainedModel):
         sees = (sequence[:, :, None] == sequence[:, None]) & (turn[:, :, None] >= turn[:, None]) & real[:, None]
         mask = torch.where(sees, 0.0, UNSEEN).to(self.dtype)[:, None]
         mask = mask if cache is None else nn.functional.pad(mask, (past, 0))
-        return self.backbone(
-            **{"inputs_embeds" if tokens.is_floating_point() else "input_ids": tokens},
-            attention_mask=self._layer_masks(mask, position_ids, past),
-            position_ids=position_ids + self.config.first_position,
-            return_dict=True,
-            **wanted,
-            **self._cache_options(cache),
-        )
+        with attention_for_any_shape(tokens):
+            return self.backbone(
+                **{"inputs_embeds" if tokens.is_floating_point() else "input_ids": tokens},
+                attention_mask=self._layer_masks(mask, position_ids, past),
+                position_ids=position_ids + self.config.first_position,
+                return_dict=True,
+                **wanted,
+                **self._cache_options(cache),
+            )
 
     def _encode_packed(self, tokens: Tensor, real: Tensor, turn: Tensor, **wanted: Any) -> Any:
         """The same states, with less of the encoder's work spent on padding."""

@@ -52,6 +52,16 @@ def test_the_stock_pipeline_stays_near_the_cpu(backbones, dtype):
     close(run("cuda"), expected)
 
 
+def test_prediction_avoids_the_attention_that_compiles_for_each_shape(backbones):
+    model, tokenizer = make_model(backbones["roberta"])
+    allowed, inputs = [], tokenizer(WORDS[0], return_tensors="pt").to("cuda")
+    model.emoberta.backbone.register_forward_hook(lambda *_: allowed.append(torch.backends.cuda.cudnn_sdp_enabled()))
+    with torch.no_grad():
+        model.cuda()(**inputs)
+    model(**inputs)
+    assert allowed == [False, True]
+
+
 @pytest.fixture
 def train(train, backbones, tmp_path):
     data = write_csv(tmp_path / "tickets.csv", ticket_rows(160))
