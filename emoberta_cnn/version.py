@@ -1,3 +1,3 @@
 """The package's version, which pyproject.toml reads from here."""
 
-__version__ = "0.5.2"
+__version__ = "0.5.3"
